@@ -1,0 +1,122 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/jetpinn/jetpinn/kernels"
+)
+
+type function struct {
+	op    kernels.Op
+	arity int
+}
+
+var functions = map[string]function{
+	"sin": {kernels.OpSin, 1}, "cos": {kernels.OpCos, 1}, "tan": {kernels.OpTan, 1},
+	"exp": {kernels.OpExp, 1}, "log": {kernels.OpLog, 1}, "sqrt": {kernels.OpSqrt, 1},
+	"abs": {kernels.OpAbs, 1}, "tanh": {kernels.OpTanh, 1}, "sinh": {kernels.OpSinh, 1},
+	"cosh": {kernels.OpCosh, 1}, "atan": {kernels.OpAtan, 1}, "erf": {kernels.OpErf, 1},
+	"atan2": {kernels.OpAtan2, 2}, "min": {kernels.OpMin, 2}, "max": {kernels.OpMax, 2},
+	"if": {kernels.OpSelect, 3},
+}
+
+// operators are called like functions, but act on the expression, not on its value.
+var operators = []string{"d", "lap", "dn", "bar"}
+
+func callable() []string { return append(slices.Sorted(maps.Keys(functions)), operators...) }
+
+func functionName(op kernels.Op) string {
+	for name, f := range functions {
+		if f.op == op {
+			return name
+		}
+	}
+	panic("diff: an operation has no name")
+}
+
+// call reads the arguments of the function or operator that is named.
+func (p *parser) call(name token) Expr {
+	if !slices.Contains(callable(), name.text) {
+		if _, known := p.lookup(name, name.text); known {
+			p.fail(name, "%[1]s is not a function: write %[1]s alone, or %[1]s*(...) for a product", name.text)
+		}
+		p.fail(name, "unknown function %q%s", name.text, Suggestion(name.text, callable()))
+	}
+	open := p.advance()
+	var args []Expr
+	for len(args) == 0 || p.accept(",") {
+		if name.text == "if" && len(args) == 0 {
+			args = append(args, p.condition())
+		} else {
+			args = append(args, p.sum())
+		}
+	}
+	p.closeBracket(open)
+
+	if name.text == "d" {
+		return p.derivativeCall(name, args)
+	}
+	f := functions[name.text]
+	if arity := max(f.arity, 1); len(args) != arity {
+		p.fail(name, "%s takes %d argument(s), not %d", name.text, arity, len(args))
+	}
+	switch name.text {
+	case "if":
+		return choose(args[0], args[1], args[2])
+	case "bar":
+		if args[0].Has(KindBar) {
+			p.fail(name, "bar() cannot hold another bar()")
+		}
+		return Bar(args[0])
+	case "lap":
+		return p.overSpace(name, func(x string) Expr { return p.differentiate(name, args[0], x, x) })
+	case "dn":
+		return p.overSpace(name, func(x string) Expr { return Mul(Normal(x), p.differentiate(name, args[0], x)) })
+	}
+	return p.finite(name, Apply(f.op, args...))
+}
+
+func (p *parser) derivativeCall(name token, args []Expr) Expr {
+	var along []string
+	for _, arg := range args[1:] {
+		if arg.Kind() == KindCoordinate {
+			along = append(along, arg.Name())
+		}
+	}
+	if len(along) == 0 || len(along) != len(args)-1 {
+		p.fail(name, "d takes an expression and then coordinates, as in d(u, x) or d(u, x, x)")
+	}
+	return p.differentiate(name, args[0], along...)
+}
+
+func (p *parser) overSpace(name token, term func(coordinate string) Expr) Expr {
+	space := p.scope.space()
+	if len(space) == 0 {
+		p.fail(name, "%s needs a space coordinate, and there is none", name.text)
+	}
+	sum := zero
+	for _, coordinate := range space {
+		sum = add(sum, term(coordinate))
+	}
+	return sum
+}
+
+// differentiate is D with the checks that a user's expression needs.
+func (p *parser) differentiate(at token, e Expr, along ...string) Expr {
+	for _, coordinate := range along {
+		if where, jumps := p.scope.jump(e, coordinate); jumps {
+			p.fail(at, "this differentiates a coefficient that jumps at %[1]s = %.6[2]g, which would lose the flux condition there; "+
+				`give each material a field and an equation of its own, and join them with a condition such as `+
+				`"%[1]s = %.6[2]g" = ["u1 = u2", "k1*dn(u1) = k2*dn(u2)"]`, coordinate, where)
+		}
+		e = D(e, coordinate)
+		if Order(e) > MaxOrder {
+			p.fail(at, "derivatives of a field go up to order %d", MaxOrder)
+		}
+		if len(Find(KindOperation, e)) > maxParts {
+			p.fail(at, "this derivative has more than %d operations", maxParts)
+		}
+	}
+	return e
+}
