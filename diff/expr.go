@@ -4,6 +4,7 @@ import (
 	"hash/fnv"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unique"
 
@@ -133,3 +134,15 @@ func (e Expr) is(op kernels.Op) ([3]Expr, bool) {
 	n := e.node()
 	return n.args, n.kind == KindOperation && n.op == op
 }
+
+// Coordinates returns the coordinate of each name.
+func Coordinates(names []string) []Expr {
+	leaves := make([]Expr, len(names))
+	for i, name := range names {
+		leaves[i] = Coordinate(name)
+	}
+	return leaves
+}
+
+// Hidden returns a numbered variable whose name no user's can equal.
+func Hidden(role string, number int) Expr { return Variable("#" + role + strconv.Itoa(number)) }

@@ -109,3 +109,8 @@ func Eval(e Expr, leaf func(Expr) float64) float64 {
 	})
 	return values[e]
 }
+
+// Unfiltered returns the expressions with bar(e) read as e.
+func Unfiltered(exprs ...Expr) []Expr {
+	return Rewrite(func(e Expr) (Expr, bool) { return e.node().args[0], e.Kind() == KindBar }, exprs...)
+}

@@ -1,0 +1,229 @@
+package nn
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/internal/safefile"
+)
+
+const (
+	// FormatVersion is the version of the model files that this package writes, and the newest that it reads.
+	FormatVersion = 1
+	// MaxFileBytes is the size of the largest model file.
+	MaxFileBytes = 1 << 30
+
+	formatName = "jetpinn"
+)
+
+// metadata is the file's "__metadata__". docs/models.md describes the format.
+type metadata struct {
+	Format  string `json:"format"`
+	Version string `json:"version"`
+	Model   string `json:"model"`  // a storedModel, as JSON
+	Digest  string `json:"sha256"` // of Model, then the tensors' bytes
+}
+
+type storedModel struct {
+	Title       string            `json:"title,omitempty"`
+	Axes        []diff.Axis       `json:"coordinates"`
+	Fields      []string          `json:"fields"`
+	Unknowns    []string          `json:"unknowns,omitempty"`
+	Definitions map[string]string `json:"definitions,omitempty"`
+	Members     [][]storedWindow  `json:"members"`
+}
+
+type storedWindow struct {
+	From       float64           `json:"from"`
+	Networks   []storedNetwork   `json:"networks"`
+	Parameters []string          `json:"parameters,omitempty"`
+	Outputs    map[string]string `json:"outputs"`
+}
+
+type storedNetwork struct {
+	Name   string   `json:"name"`
+	Inputs []string `json:"inputs"`
+	Layers []Layer  `json:"layers"`
+}
+
+// Save writes the model as a safetensors file. A reader sees the old file or the whole new one.
+func (m *Model) Save(path string) error {
+	file, err := m.Encode()
+	if err != nil {
+		return err
+	}
+	return safefile.Write(path, file)
+}
+
+// Load reads a model file.
+func Load(path string) (*Model, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileBytes {
+		return nil, fmt.Errorf("%s is larger than %d bytes, the limit for a model", path, MaxFileBytes)
+	}
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	m, err := Decode(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+// Encode returns the bytes of the model's file.
+func (m *Model) Encode() ([]byte, error) {
+	if err := m.validate(); err != nil {
+		return nil, fmt.Errorf("cannot write the model: %w", err)
+	}
+	description, err := json.Marshal(m.store())
+	if err != nil {
+		return nil, err
+	}
+	header, body := packTensors(m.tensors())
+	header[metadataKey] = metadata{formatName, strconv.Itoa(FormatVersion), string(description), digest(string(description), body)}
+	return joinSafetensors(header, body)
+}
+
+// Decode reads a model from the bytes of its file, such as go:embed gives.
+func Decode(file []byte) (*Model, error) {
+	m, err := decode(file)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the model: %w", err)
+	}
+	return m, nil
+}
+
+func decode(file []byte) (*Model, error) {
+	header, body, err := splitSafetensors(file)
+	if err != nil {
+		return nil, err
+	}
+	var meta metadata
+	if json.Unmarshal(header[metadataKey], &meta) != nil || meta.Format != formatName {
+		return nil, errors.New("this safetensors file is not a jetpinn model")
+	}
+	if version, err := strconv.Atoi(meta.Version); err != nil || version < 1 || version > FormatVersion {
+		return nil, fmt.Errorf("it has format version %s, and this jetpinn reads up to %d: upgrade jetpinn", meta.Version, FormatVersion)
+	}
+	if digest(meta.Model, body) != meta.Digest {
+		return nil, errors.New("it is cut short or damaged: its checksum does not match")
+	}
+	var stored storedModel
+	if err := json.Unmarshal([]byte(meta.Model), &stored); err != nil {
+		return nil, err
+	}
+	m, err := stored.restore()
+	if err != nil {
+		return nil, err
+	}
+	if err := m.validate(); err != nil {
+		return nil, err
+	}
+	room := len(body) / float64Bytes
+	for _, member := range m.Members {
+		for i := range member {
+			if room -= member[i].Size(); room < 0 {
+				return nil, errors.New("its networks have more weights than the file holds")
+			}
+			member[i].Weights = make([]float64, member[i].Size())
+		}
+	}
+	for _, t := range m.tensors() {
+		if err := t.read(header, body); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func digest(description string, body []byte) string {
+	sum := sha256.Sum256(append([]byte(description), body...))
+	return hex.EncodeToString(sum[:])
+}
+
+// tensors returns named views of all the weights.
+func (m *Model) tensors() []tensor {
+	var tensors []tensor
+	for i, member := range m.Members {
+		for j, window := range member {
+			prefix, weights := fmt.Sprintf("member%d.window%d.", i, j), window.Weights
+			for k, network := range window.Networks {
+				for layer, s := range network.Shapes() {
+					if name := fmt.Sprintf("%snetwork%d.layer%d.", prefix, k, layer); s.Sources > 0 {
+						tensors = append(tensors,
+							tensor{name + "weight", []int{s.Width, s.Sources}, weights[s.Weights:s.Biases]},
+							tensor{name + "bias", []int{s.Width}, weights[s.Biases:s.End()]})
+					}
+				}
+				weights = weights[network.Size():]
+			}
+			if len(weights) > 0 {
+				tensors = append(tensors, tensor{prefix + "parameters", []int{len(weights)}, weights})
+			}
+		}
+	}
+	return tensors
+}
+
+func (m *Model) store() storedModel {
+	stored := storedModel{m.Title, m.Axes, m.Fields, m.Unknowns, m.Definitions, make([][]storedWindow, len(m.Members))}
+	for i, member := range m.Members {
+		for _, window := range member {
+			w := storedWindow{From: window.From, Parameters: window.Parameters, Outputs: map[string]string{}}
+			for _, network := range window.Networks {
+				n := storedNetwork{Name: network.Name, Layers: network.Layers}
+				for _, input := range network.Inputs {
+					n.Inputs = append(n.Inputs, input.String())
+				}
+				w.Networks = append(w.Networks, n)
+			}
+			for leaf, value := range window.Outputs {
+				w.Outputs[leaf.Name()] = value.String()
+			}
+			stored.Members[i] = append(stored.Members[i], w)
+		}
+	}
+	return stored
+}
+
+func (s storedModel) restore() (*Model, error) {
+	m := &Model{s.Title, s.Axes, s.Fields, s.Unknowns, s.Definitions, make([][]Window, len(s.Members))}
+	for i, member := range s.Members {
+		for _, stored := range member {
+			window, err := stored.restore(m)
+			if err != nil {
+				return nil, err
+			}
+			m.Members[i] = append(m.Members[i], window)
+		}
+	}
+	return m, nil
+}
+
+func (s storedWindow) restore(m *Model) (w Window, err error) {
+	w = Window{From: s.From, Graph: Graph{Parameters: s.Parameters, Outputs: map[diff.Expr]diff.Expr{}}}
+	var outputs []string
+	for _, stored := range s.Networks {
+		network, scope := Network{stored.Name, make([]diff.Expr, len(stored.Inputs)), stored.Layers}, m.scope(nil, nil, nil)
+		for i, text := range stored.Inputs {
+			if network.Inputs[i], err = scope.Parse(text); err != nil {
+				return w, err
+			}
+		}
+		w.Networks, outputs = append(w.Networks, network), append(outputs, network.Outputs()...)
+	}
+	scope := m.scope(outputs, s.Parameters, nil)
+	for _, leaf := range m.leaves() {
+		if w.Outputs[leaf], err = scope.Parse(s.Outputs[leaf.Name()]); err != nil {
+			return w, err
+		}
+	}
+	return w, nil
+}

@@ -1,0 +1,233 @@
+package nn
+
+import (
+	"slices"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/kernels"
+)
+
+// pass takes a tile of jets through one network, and the adjoint back.
+type pass[T kernels.Float] struct {
+	set      *kernels.Set[T]
+	channels diff.Channels
+	inputs   *kernels.Program[T]
+	network  *Network
+	nodes    []node[T]
+	live     []*node[T] // the layers that the wanted outputs depend on, in order
+}
+
+// node is a layer's place in the weights and in the arena.
+type node[T kernels.Float] struct {
+	Shape
+	Layer   Layer
+	sources []*node[T]
+	rows    diff.JetRows
+	live    bool
+	jet     *diff.Jet[T]
+
+	// modes says, for each source, whether this node is the first to give it an adjoint.
+	modes             []kernels.Mode
+	sum, sumAdjoint   *kernels.Program[T]
+	channels, stride  int
+	lastReader, index int
+}
+
+// layout hands out the rows of an arena.
+type layout struct {
+	rows int
+	free map[int][]int // released blocks, by their height
+}
+
+func (l *layout) take(height int) int {
+	if free := l.free[height]; len(free) > 0 {
+		l.free[height] = free[:len(free)-1]
+		return free[len(free)-1]
+	}
+	l.rows += height
+	return l.rows - height
+}
+
+func (l *layout) release(row, height int) { l.free[height] = append(l.free[height], row) }
+
+// newPass lays out the layers that lead to the wanted outputs. The network's weights start at offset.
+func newPass[T kernels.Float](set *kernels.Set[T], network *Network, offset int, channels diff.Channels, wanted []string) *pass[T] {
+	p := &pass[T]{set: set, channels: channels, network: network, nodes: make([]node[T], len(network.Layers)+1)}
+	for i, shape := range network.Shapes() {
+		shape.Weights, shape.Biases = shape.Weights+offset, shape.Biases+offset
+		// An odd pitch keeps the channels out of each other's cache sets.
+		rows := diff.JetRows{Width: shape.Width, Pitch: shape.Width | 1, Adjoint: -1}
+		p.nodes[i] = node[T]{Shape: shape, rows: rows, index: i, channels: channels.Len(), stride: rows.Pitch * kernels.Lanes[T]()}
+	}
+	for i, layer := range slices.Backward(network.Layers) {
+		n := &p.nodes[i+1]
+		n.Layer = layer
+		if n.live || slices.ContainsFunc(layer.Outputs, func(name string) bool { return slices.Contains(wanted, name) }) {
+			p.live = append(p.live, n)
+			for _, from := range layer.From {
+				source := &p.nodes[from]
+				source.live, source.lastReader = true, max(source.lastReader, n.index)
+				n.sources = append(n.sources, source)
+			}
+		}
+	}
+	slices.Reverse(p.live)
+	return p
+}
+
+func (n *node[T]) height() int { return n.rows.Pitch * n.channels }
+
+// placeForward gives each node its rows. Without an adjoint, rows are reused as soon as they have been read.
+func (p *pass[T]) placeForward(arena *layout, keep bool) {
+	arena.free = map[int][]int{}
+	p.nodes[0].rows.A = arena.take(p.nodes[0].height())
+	for _, n := range p.live {
+		slopes := p.channels.Order() * n.rows.Pitch
+		if keep {
+			slopes += n.rows.Pitch
+		}
+		n.rows.A = arena.take(n.height())
+		n.rows.Z = n.rows.A
+		if n.Layer.Activation != "" {
+			if n.channels > 1 {
+				n.rows.Z = arena.take(n.height())
+			}
+			n.rows.Slopes = arena.take(slopes)
+		}
+		if keep {
+			continue
+		}
+		if n.rows.Z != n.rows.A {
+			arena.release(n.rows.Z, n.height())
+			arena.release(n.rows.Slopes, slopes)
+		}
+		for _, source := range n.sources {
+			if source.lastReader == n.index {
+				arena.release(source.rows.A, source.height())
+				source.lastReader = 0
+			}
+		}
+	}
+}
+
+// placeBackward gives each node rows for its adjoint, which are free again once it has been passed on.
+func (p *pass[T]) placeBackward(arena *layout) {
+	for _, n := range p.live {
+		if n.Layer.Outputs != nil {
+			n.rows.Adjoint = arena.take(n.height())
+		}
+	}
+	for _, n := range slices.Backward(p.live) {
+		for _, source := range n.sources {
+			mode := kernels.Add
+			if source.rows.Adjoint < 0 && source.index > 0 {
+				source.rows.Adjoint, mode = arena.take(source.height()), kernels.Store
+			}
+			n.modes = append(n.modes, mode)
+		}
+		arena.release(n.rows.Adjoint, n.height())
+	}
+}
+
+// compile makes the pass's programs, which may use the rows from scratch up to end.
+func (p *pass[T]) compile(coordinates map[diff.Expr]int, scratch int) (end int) {
+	var assignments []diff.Assignment
+	for i, input := range p.network.Inputs {
+		for c, value := range p.channels.Of(input) {
+			assignments = append(assignments, diff.Assignment{Row: p.nodes[0].rows.A + c*p.nodes[0].rows.Pitch + i, Value: value})
+		}
+	}
+	code, end := diff.Compile(coordinates, scratch, 1, assignments)
+	p.inputs = p.set.Compile(code[0])
+	for _, n := range p.live {
+		if f, ok := kernels.ParseActivation(n.Layer.Activation); ok {
+			jet, jetEnd := diff.NewJet(p.set, f, p.channels, n.rows, scratch)
+			n.jet, end = jet, max(end, jetEnd)
+		} else if n.Sources == 0 {
+			n.compileSum(p.set)
+		}
+	}
+	return end
+}
+
+func (n *node[T]) compileSum(set *kernels.Set[T]) {
+	var forward, backward []kernels.Instruction
+	partial := n.sources[0].rows.A
+	for _, source := range n.sources[1:] {
+		forward = append(forward, kernels.Instruction{Op: kernels.OpAdd, Dst: n.rows.A, A: partial, B: source.rows.A})
+		partial = n.rows.A
+	}
+	for i, mode := range n.modes {
+		pass := kernels.Instruction{Op: kernels.OpAdd, Dst: n.sources[i].rows.Adjoint, A: n.rows.Adjoint, B: n.sources[i].rows.Adjoint}
+		if mode == kernels.Store {
+			pass.Op = kernels.OpCopy
+		}
+		if n.sources[i].index > 0 {
+			backward = append(backward, pass)
+		}
+	}
+	n.sum, n.sumAdjoint = set.Compile(forward), set.Compile(backward)
+}
+
+func (n *node[T]) tile(arena []T, row int) kernels.Tile[T] {
+	return kernels.Tile[T]{Data: arena[row*kernels.Lanes[T]():], Rows: n.Width, Channels: n.channels, Stride: n.stride}
+}
+
+func (p *pass[T]) forward(arena, weights []T) {
+	p.inputs.Run(arena, 1)
+	for _, n := range p.live {
+		if n.sum != nil {
+			n.sum.Run(arena, n.height())
+			continue
+		}
+		source := n.sources[0]
+		w := kernels.Matrix[T]{Data: weights[n.Weights:], RowStride: n.Sources, ColStride: 1}
+		p.set.MatMul(n.tile(arena, n.rows.Z), w, source.tile(arena, source.rows.A), weights[n.Biases:n.Biases+n.Width], kernels.Store)
+		if n.jet != nil {
+			n.jet.Forward(arena)
+		}
+	}
+}
+
+func (p *pass[T]) backward(arena, weights []T, to *sink[T]) {
+	for _, n := range slices.Backward(p.live) {
+		if n.sum != nil {
+			n.sumAdjoint.Run(arena, n.height())
+			continue
+		}
+		if n.jet != nil {
+			n.jet.Adjoint(arena)
+		}
+		source, adjoint := n.sources[0], n.tile(arena, n.rows.Adjoint)
+		to.product(n.Weights, adjoint, source.tile(arena, source.rows.A))
+		to.plain(n.Biases, adjoint)
+		if source.index > 0 {
+			transposed := kernels.Matrix[T]{Data: weights[n.Weights:], RowStride: 1, ColStride: n.Sources}
+			p.set.MatMul(source.tile(arena, source.rows.Adjoint), transposed, adjoint, nil, n.modes[0])
+		}
+	}
+}
+
+// sink takes the derivatives with respect to the weights: summed over the lanes into a gradient, or kept apart as a Jacobian.
+type sink[T kernels.Float] struct {
+	set      *kernels.Set[T]
+	data     []T
+	jacobian bool
+	mode     kernels.Mode
+	ones     kernels.Tile[T]
+}
+
+// product takes the derivative for the matrix at that offset, from the adjoint of its result and its source.
+func (s *sink[T]) product(offset int, adjoint, source kernels.Tile[T]) {
+	if s.jacobian {
+		s.set.Outer(s.data[offset*kernels.Lanes[T]():], adjoint, source, s.mode)
+	} else {
+		s.set.Dot(s.data[offset:], source.Rows, adjoint, source)
+	}
+}
+
+// plain takes the derivative for weights that are added to the value channel as they are.
+func (s *sink[T]) plain(offset int, adjoint kernels.Tile[T]) {
+	adjoint.Channels = 1
+	s.product(offset, adjoint, s.ones)
+}

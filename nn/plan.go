@@ -1,0 +1,182 @@
+package nn
+
+import (
+	"slices"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/kernels"
+)
+
+// Plan evaluates expressions of a graph on one tile of points, with their derivatives with respect to the weights.
+// A tile goes through every layer, the expressions and back again while it is in the cache.
+//
+// A plan is immutable. All that changes is in an arena from NewArena, whose first rows the caller fills
+// with the inputs, in the order given to NewPlan.
+type Plan[T kernels.Float] struct {
+	set                *kernels.Set[T]
+	passes             []*pass[T]
+	values, pullback   *kernels.Program[T]
+	count              int // of expressions
+	parameters, offset int // their number, and where they start in the weights
+	flops              int
+
+	// Rows of the arena.
+	valueRow, seedRow, onesRow, parameterRow, parameterAdjointRow, rows int
+}
+
+// NewPlan compiles expressions of the graph's network outputs and parameters, and of the inputs.
+// The inputs are leaves, and include the coordinates. Without adjoint the plan can only go forward, in less memory.
+func NewPlan[T kernels.Float](g *Graph, inputs, exprs []diff.Expr, adjoint bool) *Plan[T] {
+	p := &Plan[T]{set: kernels.For[T](), count: len(exprs), offset: g.Offset(len(g.Networks))}
+	arena, rows := &layout{}, map[diff.Expr]int{}
+	for _, input := range inputs {
+		rows[input] = arena.take(1)
+	}
+	p.valueRow, p.seedRow, p.onesRow = arena.take(p.count), arena.take(p.count), arena.take(1)
+	targets := p.placeParameters(g, exprs, arena, rows)
+	for i := range g.Networks {
+		network := &g.Networks[i]
+		var wanted []string
+		for _, leaf := range diff.Find(diff.KindField, exprs...) {
+			if slices.Contains(network.Outputs(), leaf.Name()) {
+				wanted = append(wanted, leaf.Name())
+			}
+		}
+		if wanted == nil {
+			continue
+		}
+		var channels diff.Channels
+		channels, exprs = diff.Carry(wanted, exprs)
+		pass := newPass(p.set, network, g.Offset(i), channels, wanted)
+		if pass.placeForward(arena, adjoint); adjoint {
+			pass.placeBackward(arena)
+		}
+		p.passes, targets = append(p.passes, pass), append(targets, p.bindOutputs(pass, rows)...)
+	}
+
+	values, seeds := make([]diff.Assignment, p.count), make([]diff.Expr, p.count)
+	for i, e := range exprs {
+		values[i], seeds[i] = diff.Assignment{Row: p.valueRow + i, Value: e}, diff.Hidden("seed", i)
+		rows[seeds[i]] = p.seedRow + i
+	}
+	if !adjoint {
+		targets = nil
+	}
+	for i, target := range targets {
+		targets[i].Value = diff.Pullback(exprs, seeds, target.Value)
+	}
+	code, scratch := diff.Compile(rows, arena.rows, 1, values, targets)
+	p.values, p.pullback, p.rows = p.set.Compile(code[0]), p.set.Compile(code[1]), scratch
+	for _, pass := range p.passes {
+		p.rows = max(p.rows, pass.compile(rows, scratch))
+	}
+	return p
+}
+
+// placeParameters gives the parameters rows, if any is used, and pairs each with the row of its adjoint.
+func (p *Plan[T]) placeParameters(g *Graph, exprs []diff.Expr, arena *layout, rows map[diff.Expr]int) (targets []diff.Assignment) {
+	if !slices.ContainsFunc(diff.Find(diff.KindVariable, exprs...), func(v diff.Expr) bool { return slices.Contains(g.Parameters, v.Name()) }) {
+		return nil
+	}
+	p.parameters = len(g.Parameters)
+	p.parameterRow, p.parameterAdjointRow = arena.take(p.parameters), arena.take(p.parameters)
+	for i, name := range g.Parameters {
+		rows[diff.Variable(name)] = p.parameterRow + i
+		targets = append(targets, diff.Assignment{Row: p.parameterAdjointRow + i, Value: diff.Variable(name)})
+	}
+	return targets
+}
+
+// bindOutputs notes the row of each channel of a pass's outputs, and pairs each with the row of its adjoint.
+func (p *Plan[T]) bindOutputs(pass *pass[T], rows map[diff.Expr]int) (targets []diff.Assignment) {
+	for _, n := range pass.live {
+		p.flops += 2 * n.Width * n.Sources * n.channels
+		for unit, name := range n.Layer.Outputs {
+			for c, leaf := range pass.channels.Leaves(name) {
+				rows[leaf] = n.rows.A + c*n.rows.Pitch + unit
+				targets = append(targets, diff.Assignment{Row: n.rows.Adjoint + c*n.rows.Pitch + unit, Value: leaf})
+			}
+		}
+	}
+	return targets
+}
+
+// NewArena returns the working memory for one tile.
+func (p *Plan[T]) NewArena() []T {
+	arena := kernels.Alloc[T](p.rows * kernels.Lanes[T]())
+	fill(p.tile(arena, p.onesRow, 1).Data, 1)
+	return arena
+}
+
+// Flops returns the operations of the dense layers for one point, going forward.
+func (p *Plan[T]) Flops() int { return p.flops }
+
+// Spans returns the sorted, disjoint ranges [from, to) of the weights that the expressions depend on.
+func (p *Plan[T]) Spans() [][2]int {
+	var spans [][2]int
+	include := func(from, to int) {
+		if last := len(spans) - 1; last >= 0 && spans[last][1] == from {
+			spans[last][1] = to
+		} else if from < to {
+			spans = append(spans, [2]int{from, to})
+		}
+	}
+	for _, pass := range p.passes {
+		for _, n := range pass.live {
+			include(n.Weights, n.End())
+		}
+	}
+	include(p.offset, p.offset+p.parameters)
+	return spans
+}
+
+func (p *Plan[T]) tile(arena []T, row, rows int) kernels.Tile[T] {
+	lanes := kernels.Lanes[T]()
+	return kernels.Tile[T]{Data: arena[row*lanes : (row+rows)*lanes], Rows: rows, Channels: 1}
+}
+
+// Values returns the rows where Forward leaves the expressions. They are for reading only.
+func (p *Plan[T]) Values(arena []T) kernels.Tile[T] { return p.tile(arena, p.valueRow, p.count) }
+
+// Seeds returns the rows where the caller puts each expression's adjoint before going backward.
+func (p *Plan[T]) Seeds(arena []T) kernels.Tile[T] { return p.tile(arena, p.seedRow, p.count) }
+
+// Forward evaluates the expressions.
+func (p *Plan[T]) Forward(arena, weights []T) {
+	for _, pass := range p.passes {
+		pass.forward(arena, weights)
+	}
+	for i := range p.parameters {
+		fill(p.tile(arena, p.parameterRow+i, 1).Data, weights[p.offset+i])
+	}
+	p.values.Run(arena, 1)
+}
+
+// Gradient adds the gradient of Σ seed·value, over expressions and lanes, to gradient.
+// It follows Forward with the same weights, and may be repeated with other seeds.
+func (p *Plan[T]) Gradient(arena, weights, gradient []T) {
+	p.backward(arena, weights, sink[T]{data: gradient})
+}
+
+// Jacobian is Gradient without the sum over lanes: row i of jacobian is set to, or gains, the derivative
+// with respect to weight i. Rows outside Spans are left alone.
+func (p *Plan[T]) Jacobian(arena, weights, jacobian []T, mode kernels.Mode) {
+	p.backward(arena, weights, sink[T]{data: jacobian, jacobian: true, mode: mode})
+}
+
+func (p *Plan[T]) backward(arena, weights []T, to sink[T]) {
+	to.set, to.ones = p.set, p.tile(arena, p.onesRow, 1)
+	p.pullback.Run(arena, 1)
+	for _, pass := range p.passes {
+		pass.backward(arena, weights, &to)
+	}
+	if p.parameters > 0 {
+		to.plain(p.offset, p.tile(arena, p.parameterAdjointRow, p.parameters))
+	}
+}
+
+func fill[T kernels.Float](row []T, value T) {
+	for i := range row {
+		row[i] = value
+	}
+}

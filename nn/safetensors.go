@@ -1,0 +1,84 @@
+package nn
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A safetensors file is the length of a JSON header as 8 little-endian bytes, the header, and the tensors' bytes.
+// The header maps each tensor's name to its type, shape and byte range, and "__metadata__" to a map of strings.
+
+const (
+	metadataKey    = "__metadata__"
+	lengthBytes    = 8
+	float64Bytes   = 8
+	maxHeaderBytes = 64 << 20
+)
+
+type tensorEntry struct {
+	Dtype   string   `json:"dtype"`
+	Shape   []int    `json:"shape"`
+	Offsets [2]int64 `json:"data_offsets"`
+}
+
+// tensor is a named stretch of float64 values.
+type tensor struct {
+	name   string
+	shape  []int
+	values []float64
+}
+
+// packTensors returns the header entries and the bytes of the tensors.
+func packTensors(tensors []tensor) (header map[string]any, body []byte) {
+	header = map[string]any{}
+	for _, t := range tensors {
+		start := len(body)
+		for _, value := range t.values {
+			body = binary.LittleEndian.AppendUint64(body, math.Float64bits(value))
+		}
+		header[t.name] = tensorEntry{"F64", t.shape, [2]int64{int64(start), int64(len(body))}}
+	}
+	return header, body
+}
+
+func joinSafetensors(header map[string]any, body []byte) ([]byte, error) {
+	text, err := json.Marshal(header)
+	if err != nil {
+		return nil, err
+	}
+	for len(text)%float64Bytes != 0 {
+		text = append(text, ' ') // so that the tensors are aligned
+	}
+	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text, body), nil
+}
+
+func splitSafetensors(file []byte) (header map[string]json.RawMessage, body []byte, err error) {
+	if len(file) <= lengthBytes || file[lengthBytes] != '{' {
+		return nil, nil, errors.New("it is not a safetensors file")
+	}
+	length, rest := binary.LittleEndian.Uint64(file), file[lengthBytes:]
+	if length > maxHeaderBytes || length > uint64(len(rest)) {
+		return nil, nil, errors.New("it is cut short or damaged: its header does not fit")
+	}
+	if err := json.Unmarshal(rest[:length], &header); err != nil {
+		return nil, nil, fmt.Errorf("its header is damaged: %w", err)
+	}
+	return header, rest[length:], nil
+}
+
+// read fills the tensor's values from the file's entry of its name.
+func (t tensor) read(header map[string]json.RawMessage, body []byte) error {
+	var entry tensorEntry
+	err := json.Unmarshal(header[t.name], &entry)
+	from, to := entry.Offsets[0], entry.Offsets[1]
+	if err != nil || entry.Dtype != "F64" || !slices.Equal(entry.Shape, t.shape) ||
+		from < 0 || to < from || to > int64(len(body)) || to-from != int64(len(t.values))*float64Bytes {
+		return fmt.Errorf("it lacks the F64 tensor %s of shape %v", t.name, t.shape)
+	}
+	_, err = binary.Decode(body[from:to], binary.LittleEndian, t.values)
+	return err
+}
