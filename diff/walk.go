@@ -114,3 +114,16 @@ func Eval(e Expr, leaf func(Expr) float64) float64 {
 func Unfiltered(exprs ...Expr) []Expr {
 	return Rewrite(func(e Expr) (Expr, bool) { return e.node().args[0], e.Kind() == KindBar }, exprs...)
 }
+
+// Extract replaces each largest part of the expressions that is wanted by Hidden(role, i), and returns
+// those parts too. Numbers stay, and so do constant factors, which Carry compares.
+func Extract(role string, wanted func(Expr) bool, exprs ...Expr) (rest, parts []Expr) {
+	rest = Rewrite(func(e Expr) (Expr, bool) {
+		if factor, _ := e.factor(); factor != 1 || e == one || !wanted(e) {
+			return e, false
+		}
+		parts = append(parts, e)
+		return Hidden(role, len(parts)-1), true
+	}, exprs...)
+	return rest, parts
+}

@@ -1,0 +1,6 @@
+// Package loss evaluates a sum of weighted mean squares of residuals over sets of points, with its gradient and JᵀJ.
+//
+// Points go through a term's nn.Plan a tile at a time, so memory does not grow with their number beyond the points
+// themselves. Each worker takes a fixed share of the tiles and keeps sums of its own, which are added in a fixed
+// order: the same number of workers gives the same bits. An evaluation allocates nothing.
+package loss

@@ -1,0 +1,261 @@
+package loss
+
+import (
+	"math"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/internal/linalg"
+	"github.com/jetpinn/jetpinn/kernels"
+	"github.com/jetpinn/jetpinn/nn"
+	"github.com/jetpinn/jetpinn/solvers/optim"
+)
+
+// Objective is Σ weight·mean(residual²) as a function of a graph's weights. Residuals are numbered through the terms in order.
+type Objective interface {
+	optim.LeastSquares
+	// SetPoints gives a term its points, as a column for each of its leaves. A term without points counts as zero.
+	SetPoints(term int, leaves [][]float64)
+	// SetWeights sets the weight of every residual. They start at 1.
+	SetWeights(weights []float64)
+	// MeanSquares returns each residual's unweighted mean square at the latest evaluation. The slice is reused.
+	MeanSquares() []float64
+	// Residuals returns the values of each of a term's residuals at its points.
+	Residuals(x []float64, term int) [][]float64
+	// Flops returns the operations of the dense layers in one call of Loss.
+	Flops() float64
+	// Sibling returns an objective with the same terms, and points and weights of its own.
+	// The two share their scratch, JᵀJ included.
+	Sibling() Objective
+}
+
+// New compiles the terms, to be evaluated in precision T on the pool.
+func New[T kernels.Float](graph *nn.Graph, coordinates []diff.Expr, terms []Term, pool *kernels.Pool) Objective {
+	set, size := kernels.For[T](), graph.Size()
+	e := &engine[T]{pool: pool, weights: kernels.Alloc[T](size), ahead: kernels.Alloc[T](size), behind: kernels.Alloc[T](size)}
+	for _, spec := range terms {
+		e.terms, e.first = append(e.terms, compile(set, graph, coordinates, spec)), append(e.first, e.residuals)
+		e.residuals += len(spec.Residuals)
+	}
+	for range pool.Workers() {
+		e.workers = append(e.workers, newWorker(set, e.terms, e.residuals, size))
+	}
+	return e.Sibling()
+}
+
+// engine is what siblings share.
+type engine[T kernels.Float] struct {
+	terms     []*term[T]
+	first     []int // the number of each term's first residual
+	residuals int
+
+	pool     *kernels.Pool
+	workers  []*worker[T]
+	cholesky *linalg.Cholesky[T]
+	staging  staging
+
+	weights, ahead, behind []T
+}
+
+type objective[T kernels.Float] struct {
+	*engine[T]
+	points      []pointSet[T]
+	importance  []float64 // each residual's weight
+	meanSquares []float64
+
+	job      job
+	gradient []float64   // where collecting puts the sum
+	listed   [][]float64 // where listing puts the residuals
+	only     int         // the term that listing covers
+}
+
+// job is what the workers do next.
+type job int
+
+const (
+	evaluating job = iota
+	differentiating
+	linearizing
+	curving
+	listing
+	collecting
+	addingGrams
+)
+
+func (e *engine[T]) Sibling() Objective {
+	o := &objective[T]{engine: e, importance: make([]float64, e.residuals), meanSquares: make([]float64, e.residuals)}
+	for i := range o.importance {
+		o.importance[i] = 1
+	}
+	for _, t := range e.terms {
+		n := t.residuals
+		o.points = append(o.points, pointSet[T]{columns: make([][]T, t.inputs), slope: make([]T, n*n), root: make([]T, n*n)})
+	}
+	return o
+}
+
+func (o *objective[T]) SetPoints(term int, leaves [][]float64) {
+	o.points[term].fill(o.terms[term], leaves, &o.staging)
+	o.weigh(term)
+}
+
+func (o *objective[T]) SetWeights(weights []float64) {
+	copy(o.importance, weights)
+	for term := range o.terms {
+		o.weigh(term)
+	}
+}
+
+func (o *objective[T]) weigh(term int) {
+	points, n := &o.points[term], o.terms[term].residuals
+	for i := range n {
+		each := o.importance[o.first[term]+i] / float64(max(1, points.count))
+		points.slope[i*n+i], points.root[i*n+i] = T(2*each), T(math.Sqrt(each))
+	}
+}
+
+func (o *objective[T]) MeanSquares() []float64 { return o.meanSquares }
+
+func (o *objective[T]) Flops() float64 {
+	total := 0.0
+	for i, t := range o.terms {
+		perBundle, points, _ := t.bundleShape()
+		total += float64(t.plan.Flops()) * float64(o.points[i].count*(points/perBundle))
+	}
+	return total
+}
+
+func (o *objective[T]) Loss(x []float64) float64 { return o.evaluate(evaluating, x) }
+
+func (o *objective[T]) Gradient(x, gradient []float64) float64 {
+	loss := o.evaluate(differentiating, x)
+	o.collect(gradient)
+	return loss
+}
+
+func (o *objective[T]) Residuals(x []float64, term int) [][]float64 {
+	o.listed, o.only = make([][]float64, o.terms[term].residuals), term
+	for i := range o.listed {
+		o.listed[i] = make([]float64, o.points[term].count)
+	}
+	kernels.Convert(o.weights, x)
+	o.run(listing)
+	return o.listed
+}
+
+func (o *objective[T]) evaluate(j job, x []float64) (loss float64) {
+	kernels.Convert(o.weights, x)
+	o.run(j)
+	clear(o.meanSquares)
+	for _, w := range o.workers {
+		kernels.Accumulate(o.meanSquares, w.squares)
+	}
+	for term, t := range o.terms {
+		for i := o.first[term]; i < o.first[term]+t.residuals; i++ {
+			o.meanSquares[i] /= float64(max(1, o.points[term].count))
+			loss += o.importance[i] * o.meanSquares[i]
+		}
+	}
+	return loss
+}
+
+// collect moves the workers' gradients, summed, to gradient.
+func (o *objective[T]) collect(gradient []float64) {
+	const worthSharing = 8192
+	if o.gradient = gradient; len(gradient)*len(o.workers) >= worthSharing {
+		o.run(collecting)
+	} else {
+		o.collectRange(0, len(gradient))
+	}
+}
+
+func (o *objective[T]) collectRange(from, to int) {
+	clear(o.gradient[from:to])
+	for _, w := range o.workers {
+		kernels.Accumulate(o.gradient[from:to], w.gradient[from:to])
+	}
+}
+
+func (o *objective[T]) run(j job) {
+	o.job = j
+	o.pool.Run(o)
+}
+
+// share returns the part of n items that falls to a worker.
+func share(n, worker, workers int) (from, to int) { return n * worker / workers, n * (worker + 1) / workers }
+
+// Do carries out one worker's part of the current job.
+func (o *objective[T]) Do(worker int) {
+	w := o.workers[worker]
+	switch o.job {
+	case collecting:
+		o.collectRange(share(len(o.gradient), worker, len(o.workers)))
+	case addingGrams:
+		o.addGrams(worker)
+	case linearizing:
+		w.normal.gram.Zero()
+		o.sweep(worker)
+		w.flush()
+	default:
+		o.sweep(worker)
+	}
+}
+
+// cost estimates the work of one of a term's bundles in the current job.
+func (o *objective[T]) cost(term int) float64 {
+	const activations = 200 // stands for all that is not a dense layer
+	t := o.terms[term]
+	residuals, points, _ := t.bundleShape()
+	cost := float64((t.plan.Flops() + activations) * points)
+	switch {
+	case o.job == listing && term != o.only:
+		return 0
+	case o.job == linearizing:
+		return cost + float64(t.residuals)*(3*cost+float64(residuals*t.touched)*float64(t.touched))
+	}
+	return cost
+}
+
+// sweep takes a worker through its stretch of all the terms' bundles, the stretches being equal in cost.
+func (o *objective[T]) sweep(worker int) {
+	total := 0.0
+	for term := range o.terms {
+		total += o.cost(term) * float64(o.points[term].bundles)
+	}
+	done := 0.0
+	for term := range o.terms {
+		cost, bundles := o.cost(term), o.points[term].bundles
+		if cost == 0 {
+			continue
+		}
+		start := func(worker int) int {
+			return min(bundles, max(0, int(math.Round((total*float64(worker)/float64(len(o.workers))-done)/cost))))
+		}
+		for index, end := start(worker), start(worker+1); index < end; index++ {
+			o.visit(o.workers[worker], term, index)
+		}
+		done += cost * float64(bundles)
+	}
+}
+
+func (o *objective[T]) visit(w *worker[T], term, index int) {
+	b, points := &w.bundles[term], &o.points[term]
+	if o.job == curving {
+		o.addCurvature(w, b, points, index)
+		return
+	}
+	b.forward(points, index, o.weights)
+	if o.job == listing {
+		perBundle, _, _ := b.bundleShape()
+		for i, column := range o.listed {
+			kernels.Convert(column[index*perBundle:], b.residuals.Data[i*kernels.Lanes[T]():][:b.used])
+		}
+		return
+	}
+	w.addSquares(b, o.first[term])
+	if o.job == differentiating {
+		w.seed(b, kernels.Store)
+		w.addGradient(b)
+	} else if o.job == linearizing {
+		w.addJacobian(b)
+	}
+}
