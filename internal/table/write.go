@@ -1,0 +1,64 @@
+package table
+
+import (
+	"bufio"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// WriteCSV writes named columns of one length. Numbers have the fewest digits that read back
+// exactly, and NaN is an empty cell. A name that a spreadsheet would take for a formula or a number
+// gets a leading apostrophe, which Read removes.
+func WriteCSV(w io.Writer, names []string, columns [][]float64) error {
+	if len(names) != len(columns) {
+		panic("table: the numbers of names and columns differ")
+	}
+	header, rows := make([]string, len(names)), 0
+	for j, name := range names {
+		header[j], rows = headerCell(name), len(columns[j])
+		if rows != len(columns[0]) {
+			panic("table: the columns differ in length")
+		}
+	}
+	out := bufio.NewWriterSize(w, 64<<10)
+	if _, err := out.WriteString(strings.Join(header, ",") + "\n"); err != nil {
+		return err
+	}
+	var line []byte
+	for i := range rows {
+		line = line[:0]
+		for _, column := range columns {
+			line = append(appendNumber(line, column[i]), ',')
+		}
+		line[len(line)-1] = '\n'
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+func headerCell(name string) string {
+	name = strings.TrimSpace(name)
+	if _, kind := parseCell([]byte(name)); name != "" && (kind != textCell || strings.ContainsAny(name[:1], "=+-@'")) {
+		name = "'" + name
+	}
+	if strings.ContainsAny(name, delimiters+"\"\r\n#%") {
+		return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	}
+	return name
+}
+
+func appendNumber(text []byte, v float64) []byte {
+	switch size := math.Abs(v); {
+	case math.IsNaN(v):
+		return text
+	case math.IsInf(v, 1):
+		return append(text, "Inf"...)
+	case size >= 1e-4 && size < 1e15:
+		return strconv.AppendFloat(text, v, 'f', -1, 64)
+	}
+	return strconv.AppendFloat(text, v, 'g', -1, 64)
+}
