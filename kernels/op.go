@@ -39,8 +39,24 @@ const (
 )
 
 var functions = [...]func(float64) float64{
-	OpAbs: math.Abs, OpSqrt: math.Sqrt, OpExp: math.Exp, OpLog: math.Log, OpSin: math.Sin, OpCos: math.Cos,
+	OpAbs: math.Abs, OpSqrt: math.Sqrt, OpExp: exp, OpLog: log, OpSin: math.Sin, OpCos: math.Cos,
 	OpTanh: math.Tanh, OpTan: math.Tan, OpSinh: math.Sinh, OpCosh: math.Cosh, OpAtan: math.Atan, OpErf: math.Erf,
+}
+
+// exp mends math.Exp, which on amd64 overflows from 709.44 and not from 709.78.
+func exp(x float64) float64 {
+	if x > 709 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
+
+// log mends math.Log, which on amd64 is wrong for subnormal numbers.
+func log(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p52) - 52*math.Ln2
+	}
+	return math.Log(x)
 }
 
 // Apply is the definition of op on one element.

@@ -80,9 +80,9 @@ func portablePeak[T Float](iterations int) (flops float64) {
 	return math.Copysign(16*float64(iterations), float64(s0+s1+s2+s3+s4+s5+s6+s7))
 }
 
-func portableActivate[T Float](f Activation, value []T, derivatives Tile[T], z []T) {
-	for i, x := range z {
-		series := f.series(float64(x), flushBeyond[T]())
+func portableActivate[T Float](f Activation, value []T, derivatives Tile[T], z []T, from, to int) {
+	for i := from; i < to; i++ {
+		series := f.series(float64(z[i]), flushBeyond[T]())
 		value[i] = T(series[0])
 		for n := range derivatives.Channels {
 			derivatives.Data[n*derivatives.Stride+i] = T(series[n+1])
@@ -93,9 +93,9 @@ func portableActivate[T Float](f Activation, value []T, derivatives Tile[T], z [
 // flushBeyond is the x beyond which exp(-x) is taken for zero, so that no subnormals arise.
 func flushBeyond[T Float]() float64 {
 	if sizeOf[T]() == 4 {
-		return 80
+		return 87
 	}
-	return 700
+	return 708
 }
 
 // series returns f(x) and its derivatives.
@@ -123,7 +123,7 @@ func (f Activation) series(x, limit float64) [MaxDerivative + 1]float64 {
 
 func sigmoidSeries(x, limit float64) [MaxDerivative + 1]float64 {
 	e := math.Exp(-math.Abs(x))
-	if math.Abs(x) > limit {
+	if math.Abs(x) >= limit {
 		e = 0
 	}
 	s, rest := 1/(1+e), e/(1+e)
@@ -169,10 +169,9 @@ func portableJetAdjoint[T Float](adjoint, z, f Tile[T], laplacian []T) {
 	}
 }
 
-// portableInstruction applies one instruction to rows consecutive rows.
-func portableInstruction[T Float](in *Instruction, arena []T, rows int) {
+// portableInstruction applies one instruction to n elements of each operand.
+func portableInstruction[T Float](in *Instruction, arena []T, n int) {
 	lanes := Lanes[T]()
-	n := rows * lanes
 	dst, a, b, c := arena[in.Dst*lanes:][:n], arena[in.A*lanes:][:n], arena[in.B*lanes:][:n], arena[in.C*lanes:][:n]
 	imm := float64(T(in.Imm))
 	for i := range dst {

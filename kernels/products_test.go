@@ -1,0 +1,165 @@
+package kernels
+
+import (
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+func TestMatMul(t *testing.T) { inBothPrecisions(t, testMatMul[float32], testMatMul[float64]) }
+
+func testMatMul[T Float](t *testing.T) {
+	onEveryISA(t, func(t *testing.T, s *Set[T]) {
+		random := seeded()
+		for _, rows := range []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 20} {
+			for _, depth := range []int{0, 1, 2, 7} {
+				for variant, mode := range []Mode{Store, Store, Add, Subtract} {
+					channels := 1 + random.IntN(3)
+					dst, got := newTile[T](random, rows, channels)
+					src, _ := newTile[T](random, depth, channels)
+					w := Matrix[T]{newBuffer[T](random, (rows+1)*(depth+1)).data, depth + 1, 1}
+					if random.IntN(2) == 0 {
+						w.RowStride, w.ColStride = 1, rows+1
+					}
+					var bias []T
+					if variant == 0 {
+						bias = newBuffer[T](random, rows).data
+					}
+					want := got.clone()
+					portableMatMul(dst.over(want), w, src, bias, mode)
+					s.MatMul(dst, w, src, bias, mode)
+					got.mustEqual(t, want, rows, depth, channels, variant)
+				}
+			}
+		}
+	})
+}
+
+func TestDotAndOuter(t *testing.T) {
+	inBothPrecisions(t, testDotAndOuter[float32], testDotAndOuter[float64])
+}
+
+func testDotAndOuter[T Float](t *testing.T) {
+	onEveryISA(t, func(t *testing.T, s *Set[T]) {
+		random := seeded()
+		for aRows := range 14 {
+			for bRows := range 10 {
+				channels := []int{1, 2, 3, 4, 5, 6, 7, 13, 0, 1, 2}[(aRows*10+bRows)%11]
+				a, _ := newTile[T](random, aRows, channels)
+				b, _ := newTile[T](random, bRows, channels)
+				got := newBuffer[T](random, max(aRows*(bRows+1)-1, 0))
+				want := got.clone()
+				portableDot(want.data, bRows+1, a, b)
+				s.Dot(got.data, bRows+1, a, b)
+				got.mustEqual(t, want, "Dot ", aRows, bRows, channels)
+
+				if aRows > 4 {
+					continue // Outer has no blocks of rows.
+				}
+				for _, mode := range []Mode{Store, Add} {
+					got = newBuffer[T](random, aRows*bRows*Lanes[T]())
+					want = got.clone()
+					portableOuter(want.data, a, b, mode)
+					s.Outer(got.data, a, b, mode)
+					got.mustEqual(t, want, "Outer ", aRows, bRows, channels, mode)
+				}
+			}
+		}
+	})
+}
+
+func TestProductsAgreeWithGonum(t *testing.T) {
+	const m, n, lanes = 33, 19, RowBytes / 8
+	onEveryISA(t, func(t *testing.T, s *Set[float64]) {
+		random := seeded()
+		a, _ := newTile[float64](random, m, 1)
+		b, _ := newTile[float64](random, n, 1)
+		var gram, product mat.Dense
+		gram.Mul(mat.NewDense(m, lanes, a.Data), mat.NewDense(n, lanes, b.Data).T())
+		product.Mul(&gram, mat.NewDense(n, lanes, b.Data))
+
+		dots, rows, sums := make([]float64, m*n), make([]float64, m*n*lanes), make([]float64, m*n)
+		s.Dot(dots, n, a, b)
+		s.Outer(rows, a, b, Store)
+		for i, x := range rows {
+			sums[i/lanes] += x
+		}
+		s.MatMul(a, Matrix[float64]{dots, n, 1}, b, nil, Store)
+		if !slices.Equal(dots, gram.RawMatrix().Data) || !slices.Equal(sums, dots) {
+			t.Error("Dot, or Outer summed over lanes, is not a·bᵀ")
+		}
+		if !slices.Equal(a.Data, product.RawMatrix().Data) {
+			t.Error("MatMul is not w·b")
+		}
+	})
+}
+
+func TestJets(t *testing.T) { inBothPrecisions(t, testJets[float32], testJets[float64]) }
+
+func testJets[T Float](t *testing.T) {
+	onEveryISA(t, func(t *testing.T, s *Set[T]) {
+		random := seeded()
+		for axes := range MaxJetAxes + 1 {
+			for extra, laplacian := range [][]T{nil, newBuffer[T](random, axes).data} {
+				for rows := range 4 {
+					z, zBuffer := newTile[T](random, rows, 1+axes+extra)
+					a, got := newTile[T](random, rows, z.Channels)
+					f, _ := newTile[T](random, rows+1, 3)
+					want := got.clone()
+					portableJetForward(a.over(want), z, f, laplacian)
+					s.JetForward(a, z, f, laplacian)
+					got.mustEqual(t, want, "forward ", axes, extra, rows)
+
+					got = newBuffer[T](random, len(a.Data))
+					want = got.clone()
+					portableJetAdjoint(a.over(want), z, f, laplacian)
+					s.JetAdjoint(a.over(got), z, f, laplacian)
+					got.mustEqual(t, want, "adjoint ", axes, extra, rows)
+
+					want = zBuffer.clone()
+					portableJetForward(z.over(want), z, f, laplacian)
+					s.JetForward(z, z, f, laplacian)
+					zBuffer.mustEqual(t, want, "in place ", axes, extra, rows)
+				}
+			}
+		}
+	})
+}
+
+// With f(z) = z³ the rule is a cubic in each channel of z, so a five-point difference is exact.
+func TestJetsOfACube(t *testing.T) {
+	const lanes = RowBytes / 8
+	weights, point, bar := []float64{2, -3}, []float64{2, 3, -1, 5}, []float64{1, -2, 4, 3}
+	cube := func(z []float64) []float64 {
+		squares := weights[0]*z[1]*z[1] + weights[1]*z[2]*z[2]
+		slope := 3 * z[0] * z[0]
+		return []float64{z[0] * z[0] * z[0], slope * z[1], slope * z[2], slope*z[3] + 6*z[0]*squares}
+	}
+	loss := func(c int, step float64) (sum float64) {
+		z := slices.Clone(point)
+		z[c] += step
+		for i, a := range cube(z) {
+			sum += bar[i] * a
+		}
+		return sum
+	}
+	tile := func(channels ...float64) Tile[float64] {
+		data := make([]float64, len(channels)*lanes)
+		for c, x := range channels {
+			data[c*lanes] = x
+		}
+		return Tile[float64]{data, 1, len(channels), lanes}
+	}
+	onEveryISA(t, func(t *testing.T, s *Set[float64]) {
+		a, adjoint, f := tile(8, 0, 0, 0), tile(bar...), tile(12, 12, 6)
+		s.JetForward(a, tile(point...), f, weights)
+		s.JetAdjoint(adjoint, tile(point...), f, weights)
+		for c, want := range cube(point) {
+			gradient := (8*(loss(c, 1)-loss(c, -1)) - loss(c, 2) + loss(c, -2)) / 12
+			if a.Data[c*lanes] != want || adjoint.Data[c*lanes] != gradient {
+				t.Errorf("channel %d: %v with adjoint %v, want %v and %v", c, a.Data[c*lanes], adjoint.Data[c*lanes], want, gradient)
+			}
+		}
+	})
+}
