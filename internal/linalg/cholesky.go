@@ -2,7 +2,7 @@ package linalg
 
 import (
 	"math"
-	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"github.com/jetpinn/jetpinn/kernels"
@@ -15,8 +15,9 @@ const (
 	depthRows = 64
 	// panelsPerWorker is the fewest panels that repay handing work to another core.
 	panelsPerWorker = 3
-	// pollsPerYield lets a worker that has no core run, without slowing one that has.
-	pollsPerYield = 4096
+	// pollsBeforeSleep outlasts the usual wait for a block. A longer wait means that
+	// the other worker has no core, and spinning would keep it from getting one.
+	pollsBeforeSleep = 1 << 17
 )
 
 // Cholesky is a factorisation UᵀU of a positive definite matrix, with U upper triangular.
@@ -44,6 +45,8 @@ type Cholesky[T kernels.Float] struct {
 	claimed  atomic.Int64
 	failed   atomic.Bool
 	finished []counter // the number of finished rows in each panel
+	sleepers atomic.Int32
+	news     *sync.Cond
 }
 
 // counter has a cache line to itself.
@@ -60,6 +63,7 @@ func NewCholesky[T kernels.Float](n int, pool *kernels.Pool) *Cholesky[T] {
 		pool:        pool,
 		multipliers: kernels.Alloc[T](n * groupRows),
 		scales:      kernels.Alloc[T](n * groupRows),
+		news:        sync.NewCond(new(sync.Mutex)),
 	}
 	c.vector = kernels.Alloc[T](c.u.count() * lanes)
 	c.finished = make([]counter, c.u.count())
@@ -100,23 +104,38 @@ func (t *factorTask[T]) Do(worker int) {
 		for q := 0; q <= p; q++ {
 			if !c.factorBlock(c.blocks[worker], q, p) {
 				c.failed.Store(true)
+				c.wake()
 				return
 			}
 		}
 	}
 }
 
-// await returns true once panel p has height finished rows, or false if it never will.
+// await returns true once panel p has height finished rows, or false if the factorisation fails.
 func (c *Cholesky[T]) await(p, height int) bool {
-	for polls := 1; c.finished[p].Load() < int64(height); polls++ {
-		if c.failed.Load() {
-			return false
-		}
-		if polls%pollsPerYield == 0 {
-			runtime.Gosched()
+	settled := func() bool { return c.finished[p].Load() >= int64(height) || c.failed.Load() }
+	for range pollsBeforeSleep {
+		if settled() {
+			return !c.failed.Load()
 		}
 	}
-	return true
+	c.news.L.Lock()
+	c.sleepers.Add(1)
+	for !settled() {
+		c.news.Wait()
+	}
+	c.sleepers.Add(-1)
+	c.news.L.Unlock()
+	return !c.failed.Load()
+}
+
+// wake makes sleeping workers look again at finished and failed.
+func (c *Cholesky[T]) wake() {
+	if c.sleepers.Load() > 0 {
+		c.news.L.Lock()
+		c.news.Broadcast()
+		c.news.L.Unlock()
+	}
 }
 
 // factorBlock computes block q of panel p, working in block.
@@ -141,6 +160,7 @@ func (c *Cholesky[T]) factorBlock(block []T, q, p int) bool {
 		return false
 	}
 	c.finished[p].Store(int64(bottom))
+	c.wake()
 	return true
 }
 

@@ -261,6 +261,7 @@ func operations(n int, pool *kernels.Pool) []operation {
 	j, _ := jacobian[float64](rng, n, 8, spans)
 	a, x, dst := NewSymmetric[float64](n), normal(rng, n), make([]float64, n)
 	c, operator, shift := NewCholesky[float64](n, pool), NewOperator(a, 3, pool), slices.Repeat([]float64{1e3}, n)
+	a.AddGram(j, spans)
 	c.Factor(a, shift)
 	terms := []RankOne{{1, x}, {-1, x}, {1e-9, x}}
 	return []operation{
