@@ -42,7 +42,7 @@ func ParseActivation(name string) (Activation, bool) {
 // size. Sigmoid and Swish are flushed to zero where exp(z) would not be a normal number.
 func (s *Set[T]) Activate(f Activation, value []T, derivatives Tile[T], z []T) {
 	size, lanes, n := sizeOf[T](), Lanes[T](), len(z)
-	require(uint(f) <= uint(Sin) && n%lanes == 0 && len(value) >= n && derivatives.Channels <= MaxDerivative &&
+	require(uint(f) < uint(len(activationNames)) && n%lanes == 0 && len(value) >= n && derivatives.Channels <= MaxDerivative &&
 		spans(len(derivatives.Data), derivatives.Channels, derivatives.Stride, n),
 		"kernels: Activate's operands are out of bounds")
 	if s.native == nil {

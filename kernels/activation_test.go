@@ -15,7 +15,7 @@ func TestActivationValues(t *testing.T) {
 func testActivationValues[T Float](t *testing.T) {
 	limits := [...]float64{Sigmoid: flushBeyond[T]() - 0.01, Swish: flushBeyond[T]() - 0.01, Tanh: 25, Sin: 1e4}
 	floors := [...]float64{Sin: 1}
-	for f := Sigmoid; f <= Sin; f++ {
+	for f := range Activation(len(activationNames)) {
 		z := spread[T](samples(3000), limits[f])
 		want := applyPrecisely(preciseActivations[f], z)
 		t.Run(f.String(), func(t *testing.T) {
@@ -40,7 +40,7 @@ func testActivationDerivatives[T Float](t *testing.T) {
 	// An error of promisedULP in the value grows by the slope of each derivative as a function of
 	// the value. For tanh, whose slopes are the steepest, those are below these.
 	growth := [...]float64{1, 2, 4, 8, 16, 64}
-	for f := Sigmoid; f <= Sin; f++ {
+	for f := range Activation(len(activationNames)) {
 		z := spread[T](2*Lanes[T](), 12)
 		want := make([][MaxDerivative + 1]float64, len(z))
 		for i, x := range z {
@@ -92,7 +92,7 @@ func limitingSeries(f Activation, x float64) [MaxDerivative + 1]float64 {
 func testActivationExtremes[T Float](t *testing.T) {
 	extremes := []float64{math.NaN(), math.Inf(1), 709, 746, 3e4, 1.3e5, 1e6, 4e9, 1e13, 1e22, 3e38, 1e308}
 	onEveryISA(t, func(t *testing.T, s *Set[T]) {
-		for f := Sigmoid; f <= Sin; f++ {
+		for f := range Activation(len(activationNames)) {
 			for i := range 2 * len(extremes) {
 				// One extreme among ordinary lanes, in place, so that Go takes over in mid-row.
 				z := slices.Repeat([]T{800}, 3*Lanes[T]())
@@ -112,7 +112,7 @@ func testActivationExtremes[T Float](t *testing.T) {
 }
 
 func TestParseActivation(t *testing.T) {
-	for f := Sigmoid; f <= Sin; f++ {
+	for f := range Activation(len(activationNames)) {
 		if got, ok := ParseActivation(f.String()); !ok || got != f {
 			t.Errorf("%v parses as %v, %v", f, got, ok)
 		}

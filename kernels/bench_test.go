@@ -30,7 +30,7 @@ func filledTile[T Float](rows, channels int) Tile[T] {
 // keeps the fastest of each, so that other work on the machine does not move the ratio.
 func againstPeak[T Float](b *testing.B, s *Set[T], name string, flops int, kernel func()) {
 	b.Run(name, func(b *testing.B) {
-		calls := 1 + 2_000_000/flops
+		calls := min(1+2_000_000/flops, 50)
 		var rate, peak float64
 		for b.Loop() {
 			begin := time.Now()
@@ -65,14 +65,9 @@ func benchmarkProducts[T Float](b *testing.B, s *Set[T]) {
 // benchmarkElementwise times one layer of 20 neurons, and a residual of 60 instructions.
 func benchmarkElementwise[T Float](b *testing.B, s *Set[T]) {
 	z, a, f, laplacian := filledTile[T](20, 4), filledTile[T](20, 4), filledTile[T](20, 3), []T{1, 1}
-	run := func(name string, kernel func()) {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				kernel()
-			}
-		})
-	}
-	for activation := Sigmoid; activation <= Sin; activation++ {
+	// Each counts as one multiply-add an element, so that 100/%peak is its cost in multiply-adds.
+	run := func(name string, kernel func()) { againstPeak(b, s, name, 2*z.Stride, kernel) }
+	for activation := range Activation(len(activationNames)) {
 		run("Activate/"+activation.String(), func() { s.Activate(activation, a.Data, f, z.Data[:z.Stride]) })
 	}
 	run("JetForward", func() { s.JetForward(a, z, f, laplacian) })

@@ -18,7 +18,7 @@ func inBothPrecisions(t *testing.T, single, double func(*testing.T)) {
 // onEveryISA runs body on each instruction set, and skips visibly those that cannot run here.
 func onEveryISA[T Float](t *testing.T, body func(t *testing.T, s *Set[T])) {
 	t.Helper()
-	for isa := Generic; isa <= AVX512; isa++ {
+	for isa := range ISA(len(isaNames)) {
 		t.Run(isa.String(), func(t *testing.T) {
 			if !slices.Contains(Supported(), isa) {
 				t.Skipf("this processor or build has no %v", isa)

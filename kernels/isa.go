@@ -37,7 +37,7 @@ func Supported() []ISA {
 		AVX512: cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasFMA,
 	}
 	var sets []ISA
-	for isa := AVX512; isa > Generic; isa-- {
+	for isa := ISA(len(present) - 1); isa > Generic; isa-- {
 		if present[isa] && asm.Lookup(isa.String(), sizeOf[float64]()) != nil {
 			sets = append(sets, isa)
 		}
@@ -59,14 +59,15 @@ func CheckEnvironment() error {
 }
 
 func environmentLimit() (ISA, error) {
+	widest := ISA(len(isaNames) - 1)
 	word := strings.TrimSpace(os.Getenv("JETPINN_ISA"))
 	if word == "" {
-		return AVX512, nil
+		return widest, nil
 	}
 	if i := slices.Index(isaNames, strings.ToLower(word)); i >= 0 {
 		return ISA(i), nil
 	}
-	return AVX512, fmt.Errorf("JETPINN_ISA is %q; it must be one of %s", word, strings.Join(isaNames, ", "))
+	return widest, fmt.Errorf("JETPINN_ISA is %q; it must be one of %s", word, strings.Join(isaNames, ", "))
 }
 
 // Set is the kernels of one instruction set. It has no state and is safe for concurrent use.

@@ -90,7 +90,8 @@ func (k *kernel) choose(a bundle, is relation, b, yes, no bundle) bundle {
 	return each(k.width, func(i int) *vector { return k.blend(a.at(i), is, b.at(i), yes.at(i), no.at(i)) })
 }
 
-// polynomial evaluates Σ coefficients[i]·xⁱ by Horner's rule.
+// polynomial evaluates Σ coefficients[i]·xⁱ by Horner's rule. Running the even and odd terms side
+// by side did not pay on Zen 4: it slowed the sine by 5 %.
 func (k *kernel) polynomial(x bundle, coefficients ...float64) bundle {
 	sum := k.constant(coefficients[len(coefficients)-1])
 	for i := len(coefficients) - 2; i >= 0; i-- {

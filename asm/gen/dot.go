@@ -9,7 +9,8 @@ const (
 )
 
 // dot is the registers of a tile times a transposed tile.
-// A block of A's rows stays in the first-level cache while all of B passes it.
+// A block of A's rows stays in the first-level cache while all of B passes it. On Zen 4,
+// prefetching B's next channel and blocks of three columns were both slower.
 type dot struct {
 	*kernel
 	a, b, dst, aCursor, bCursor, out  register

@@ -2,4 +2,4 @@ module github.com/jetpinn/jetpinn/asm/gen
 
 go 1.26.0
 
-require golang.org/x/arch v0.34.0 // indirect
+require golang.org/x/arch v0.34.0
