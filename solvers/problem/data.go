@@ -1,0 +1,5 @@
+package problem
+
+import "context"
+
+func (c *compiler) datasets(context.Context) error { return nil }
