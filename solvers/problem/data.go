@@ -1,5 +1,290 @@
 package problem
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"hash/fnv"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
 
-func (c *compiler) datasets(context.Context) error { return nil }
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/internal/table"
+)
+
+func (c *compiler) datasets(ctx context.Context) (err error) {
+	if folder := c.options.DataDir; folder != "" {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return position{file: "--data " + folder}.errorf("there is no such folder")
+		}
+	}
+	if c.system.Data, err = c.readSets(ctx, "data", c.problem.Data); err != nil {
+		return err
+	}
+	c.system.Tests, err = c.readSets(ctx, "test", c.problem.Tests)
+	return err
+}
+
+func (c *compiler) readSets(ctx context.Context, list key, all []Data) ([]Dataset, error) {
+	var sets []Dataset
+	for i, data := range all {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		r := &setReader{compiler: c, Data: data, key: list.item(i)}
+		set, err := r.read(ctx)
+		if err != nil {
+			return nil, c.blameData(r.key, err)
+		}
+		for j := range set.Observed {
+			o := &set.Observed[j]
+			o.Name, o.Weight = c.uniqueName(set.Name+"."+o.Text), 1
+			if list == "data" {
+				o.Weight = c.weight(o.Name, set.Name, string(r.key), string(list))
+			}
+		}
+		sets = append(sets, set)
+	}
+	return sets, nil
+}
+
+// A setReader reads one [[data]] or [[test]].
+type setReader struct {
+	*compiler
+	Data
+	key   key
+	sheet sheet
+}
+
+// A series is a coordinate or an observed quantity, and where its values come from.
+type series struct {
+	name    string
+	formula formula
+	values  []float64 // for every row of the table
+}
+
+func (r *setReader) read(ctx context.Context) (Dataset, error) {
+	set := Dataset{Name: cmp.Or(r.Name, string(r.key))}
+	if r.uniqueName(set.Name) != set.Name {
+		return set, r.errorf(r.key.child("name"), "the name %q is used twice", set.Name)
+	}
+	if err := r.faulted(r.key, firstFault(
+		unless(r.Sample >= 0, "sample", "sample is a number of rows, so it cannot be %d", r.Sample),
+		unless(r.Noise >= 0 && finite(r.Noise), "noise", "noise must be a number from 0 up, not %g", r.Noise),
+	)); err != nil {
+		return set, err
+	}
+	file, name, err := r.open(ctx, r.key, r.Data)
+	if err != nil {
+		return set, err
+	}
+	set.File, r.sheet = name, sheet{name: name, inFile: file.Names()}
+	all, picked, err := r.evaluate(file)
+	if err != nil {
+		return set, err
+	}
+	coordinates, observed := all[:len(r.scope.Axes)], all[len(r.scope.Axes):]
+	usable, err := r.usableRows(&set, coordinates, observed, picked)
+	if err != nil {
+		return set, err
+	}
+	rows := r.sample(usable)
+	for _, s := range coordinates {
+		set.Points = append(set.Points, gather(s.values, rows))
+	}
+	set.Observed, err = r.observations(observed, usable, rows)
+	return set, err
+}
+
+// series lists the coordinates, then the fields, then the other quantities of columns.
+func (r *setReader) series() ([]series, error) {
+	names := slices.Concat(r.coordinateNames(), r.problem.Fields)
+	for _, name := range sortedKeys(r.Columns) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	all := make([]series, len(names))
+	for i, name := range names {
+		all[i] = series{name: name, formula: columnFormula(name)}
+		if value, given := r.Columns[name]; given {
+			text, err := expressionOf(value)
+			if err == nil {
+				all[i].formula, err = readFormula(excerptOf(text), r.sheet.inFile)
+			}
+			if err != nil {
+				return nil, r.blame(r.columnKey(name), err)
+			}
+		}
+	}
+	return all, nil
+}
+
+func (r *setReader) columnKey(name string) key { return r.key.child("columns").child(name) }
+
+// evaluate returns the coordinates and then the observed quantities, and which rows where picks.
+func (r *setReader) evaluate(file *table.File) (found []series, picked []bool, err error) {
+	all, err := r.series()
+	if err != nil {
+		return nil, nil, err
+	}
+	where, err := readWhere(r.Where, r.sheet.inFile)
+	if err != nil {
+		return nil, nil, r.blame(r.key.child("where"), err)
+	}
+	if r.sheet.Table, err = file.Table(wantedColumns(all, where), r.Axes); err != nil {
+		return nil, nil, err
+	}
+	if picked, err = r.sheet.pick(where); err != nil {
+		return nil, nil, r.blameFormula(r.key.child("where"), err)
+	}
+	for i, s := range all {
+		if _, given := r.Columns[s.name]; !given && !r.sheet.Has(s.name) {
+			if i >= len(r.scope.Axes) {
+				continue
+			}
+			return nil, nil, r.errorf(r.key, `%s has no column for the coordinate %s; give it as in columns = { %[2]s = "NAME" }, or as a number%s`,
+				r.sheet.name, s.name, hint(s.name, r.sheet.inFile))
+		}
+		if s.values, err = r.sheet.evaluate(s.formula, picked); err != nil {
+			return nil, nil, r.blameFormula(r.columnKey(s.name), err)
+		}
+		found = append(found, s)
+	}
+	if len(found) == len(r.scope.Axes) {
+		return nil, nil, r.errorf(r.key, `%s has no column for any field; give one as in columns = { %s = "NAME" }%s`,
+			r.sheet.name, r.problem.Fields[0], hint("", r.sheet.inFile))
+	}
+	return found, picked, nil
+}
+
+// blameFormula blames a key, unless the mistake is in the data file.
+func (r *setReader) blameFormula(k key, err error) error {
+	if errors.As(err, new(*table.Error)) {
+		return err
+	}
+	return r.blame(k, err)
+}
+
+func wantedColumns(all []series, where [][]criterion) []string {
+	var wanted []string
+	for _, s := range all {
+		wanted = append(wanted, s.formula.columns...)
+	}
+	for _, c := range slices.Concat(where...) {
+		for _, side := range c.sides {
+			wanted = append(wanted, side.columns...)
+		}
+	}
+	slices.Sort(wanted)
+	return slices.Compact(wanted)
+}
+
+// usableRows returns the picked rows that lie in the domain and hold a value, and counts the others.
+func (r *setReader) usableRows(set *Dataset, coordinates, observed []series, picked []bool) ([]int, error) {
+	var rows []int
+	point, firstOutside := make([]float64, len(coordinates)), ""
+	for row, isPicked := range picked {
+		if !isPicked {
+			continue
+		}
+		for axis := range point {
+			point[axis] = coordinates[axis].values[row]
+		}
+		switch {
+		case slices.ContainsFunc(point, math.IsNaN) || !slices.ContainsFunc(observed, func(s series) bool { return !math.IsNaN(s.values[row]) }):
+			set.Skipped++
+		case r.system.Domain.Contains(point):
+			rows = append(rows, row)
+		default:
+			if set.Outside++; set.Outside == 1 {
+				firstOutside = r.describe(point)
+			}
+		}
+	}
+	switch {
+	case len(rows) == 0 && set.Outside > 0:
+		return nil, r.errorf(r.key, "every row of %s is outside the domain, the first at %s; are the units the same?", set.File, firstOutside)
+	case len(rows) == 0 && set.Skipped == 0 && r.Where != "":
+		return nil, r.errorf(r.key.child("where"), "where = %q picks none of the %d rows of %s", r.Where, len(picked), set.File)
+	case len(rows) == 0:
+		return nil, r.errorf(r.key, "%s has no row with every coordinate and a value", set.File)
+	case r.Sample > len(rows):
+		return nil, r.errorf(r.key.child("sample"), "sample is %d, but %s has only %d usable rows", r.Sample, set.File, len(rows))
+	}
+	if set.Outside > 0 {
+		r.warnf("%s: dropped %d row(s) of %s outside the domain, the first at %s", set.Name, set.Outside, set.File, firstOutside)
+	}
+	if set.Skipped > 0 {
+		r.warnf("%s: skipped %d row(s) of %s that lack a coordinate or have no value", set.Name, set.Skipped, set.File)
+	}
+	return rows, nil
+}
+
+// random returns a stream that depends on the seed, the data set's number and the purpose alone.
+func (r *setReader) random(purpose string) *rand.Rand {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(r.key.child(purpose)))                  // A hash never fails.
+	return rand.New(rand.NewPCG(r.problem.Train.Seed, hash.Sum64())) //nolint:gosec // Experiments must be repeatable.
+}
+
+// sample takes the start of one shuffle, so that a smaller sample is a part of a larger one.
+func (r *setReader) sample(usable []int) []int {
+	if r.Sample == 0 {
+		return usable
+	}
+	rows := slices.Clone(usable)
+	r.random("sample").Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	return slices.Sorted(slices.Values(rows[:r.Sample]))
+}
+
+// noisy adds noise to every usable row, so that a row has the same noise in every sample.
+func (r *setReader) noisy(s series, usable []int) []float64 {
+	if r.Noise == 0 {
+		return s.values
+	}
+	values, random := slices.Clone(s.values), r.random("noise of "+s.name)
+	size := r.Noise * stat.PopStdDev(slices.DeleteFunc(gather(s.values, usable), math.IsNaN), nil)
+	for _, row := range usable {
+		values[row] += size * random.NormFloat64()
+	}
+	return values
+}
+
+func gather(values []float64, rows []int) []float64 {
+	gathered := make([]float64, len(rows))
+	for i, row := range rows {
+		gathered[i] = values[row]
+	}
+	return gathered
+}
+
+func (r *setReader) observations(observed []series, usable, rows []int) ([]Observation, error) {
+	var all []Observation
+	var names []string
+	for _, s := range observed {
+		expr, err := r.quantity(r.columnKey(s.name), s.name, diff.KindField|diff.KindVariable)
+		if err != nil {
+			return nil, err
+		}
+		o := Observation{Text: s.name, Expr: expr, Values: gather(r.noisy(s, usable), rows), Sigma: cmp.Or(r.Sigmas[s.name], r.Sigma)}
+		if o.Sigma < 0 || !finite(o.Sigma) {
+			return nil, r.errorf(r.key.child("sigma").child(s.name), "sigma must be a number from 0 up, not %g", o.Sigma)
+		}
+		if names = append(names, s.name); slices.ContainsFunc(o.Values, finite) {
+			all = append(all, o)
+		} else {
+			r.warnf("%s: %s is missing in every row that is used", cmp.Or(r.Name, string(r.key)), s.name)
+		}
+	}
+	for _, name := range sortedKeys(r.Sigmas) {
+		if err := r.mustBe(r.key.child("sigma").child(name), name, "observed in "+r.sheet.name, names); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}

@@ -40,7 +40,7 @@ type Network struct {
 
 // Stage describes one optimiser's part of a run. The solver chooses whatever is left at zero.
 type Stage struct {
-	// Optimizer is "auto" (the default), "lm", "bfgs", "ssbroyden", "lbfgs" or "adam".
+	// Optimizer is "auto" (the default), "lm", "bfgs", "ssbroyden", "lbfgs", "adam" or "soap".
 	Optimizer string `toml:"optimizer"`
 	// Precision is "float64" or "float32".
 	Precision string `toml:"precision"`
@@ -78,6 +78,8 @@ type Train struct {
 	Validation *float64 `toml:"validation"`
 	// Tolerance ends the run once the square root of the validation loss is below it.
 	Tolerance float64 `toml:"tolerance"`
+	// Effort is the most work to do when no time is set, in the seconds that it takes two cores of a server.
+	Effort float64 `toml:"effort"`
 	// Ensemble is the number of models to train. Only 1, the default, is supported.
 	Ensemble int `toml:"ensemble"`
 }
@@ -155,7 +157,7 @@ func (n Network) validate(fields []string) *fault {
 
 func (s Stage) validate() *fault {
 	return firstFault(
-		oneOf("optimizer", s.Optimizer, "auto", "lm", "bfgs", "ssbroyden", "lbfgs", "adam"),
+		oneOf("optimizer", s.Optimizer, "auto", "lm", "bfgs", "ssbroyden", "lbfgs", "adam", "soap"),
 		oneOf("precision", s.Precision, "float64", "float32"),
 		oneOf("schedule", s.Schedule, "cosine", "exponential", "constant"),
 		within("iterations", s.Iterations, 0, math.MaxInt32),
@@ -183,6 +185,7 @@ func (t Train) validate() *fault {
 		oneOf("sampling", t.Sampling, "even", "random"),
 		oneOf("equations_at", t.EquationsAt, "domain", "data"),
 		within("validation", held, 0, 0.9),
+		within("effort", t.Effort, 0, 1e9),
 		within("tolerance", t.Tolerance, 0, math.MaxFloat64),
 		unless(t.Ensemble == 0 || t.Ensemble == 1, "ensemble", "ensemble must be 1: this version trains one model in a run"),
 	)
