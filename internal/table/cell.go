@@ -32,7 +32,7 @@ func split(cells [][]byte, text []byte, delimiter byte) [][]byte {
 		for len(text) > 0 && (text[0] == ' ' || text[0] == '\t' && delimiter != '\t') {
 			text = text[1:]
 		}
-		if delimiter == ' ' && len(text) == 0 {
+		if delimiter == ' ' && (len(text) == 0 || bytes.HasPrefix(text, []byte("# "))) {
 			break
 		}
 		quoted := quotedLength(text)
@@ -103,7 +103,10 @@ func parseCell(cell []byte) (float64, cellKind) {
 			return math.NaN(), missingCell
 		}
 	}
-	if bytes.EqualFold(bytes.TrimLeft(cell, "+-"), []byte("inf")) || bytes.EqualFold(bytes.TrimLeft(cell, "+-"), []byte("infinity")) {
+	if word := bytes.TrimLeft(cell, "+-"); bytes.EqualFold(word, []byte("inf")) || bytes.EqualFold(word, []byte("infinity")) {
+		if cell[0] == '-' {
+			return math.Inf(-1), numberCell
+		}
 		return math.Inf(1), numberCell
 	}
 	return math.NaN(), textCell

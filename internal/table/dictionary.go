@@ -47,7 +47,7 @@ func (f *File) addEntries(parent string, entries []any) error {
 			continue
 		}
 		name := memberName(parent, string(key))
-		b, isArray := pickledBlock(entries[1])
+		b, isArray := pickledBlock(entries[1], MaxBytes)
 		if room -= len(key) + len(b.data); room < 0 {
 			return errTooLarge
 		}
@@ -92,15 +92,15 @@ func pickledNumber(value any) (float64, bool) {
 	case float64:
 		return v, true
 	}
-	b, ok := pickledBlock(value)
+	b, ok := pickledBlock(value, 8)
 	if number := b.number(); ok && number != nil && len(b.shape) == 0 && len(b.data) == b.size {
 		return number(b.data), true
 	}
 	return 0, false
 }
 
-// pickledBlock interprets a recorded call as a NumPy array or scalar.
-func pickledBlock(value any) (b block, ok bool) {
+// pickledBlock interprets a recorded call as a NumPy array or scalar of up to maxBytes.
+func pickledBlock(value any, maxBytes int) (b block, ok bool) {
 	call, ok := value.(*pickleCall)
 	if !ok {
 		return b, false
@@ -124,7 +124,7 @@ func pickledBlock(value any) (b block, ok bool) {
 		return b, false
 	}
 	b.step = b.size
-	b.data, ok = pickledBytes(data)
+	b.data, ok = pickledBytes(data, maxBytes)
 	return b, ok
 }
 
@@ -136,12 +136,15 @@ func pickledElement(value any) (element, bool) {
 	}
 	code, _ := call.args[0].([]byte)
 	order, _ := call.state[1].([]byte)
+	if len(order)+len(code) > len("<U99999999") {
+		return element{}, false
+	}
 	e, err := parseElement(string(order) + string(code))
 	return e, err == nil
 }
 
 // pickledBytes also undoes _codecs.encode(text, "latin1"), which is how protocol 2 holds bytes.
-func pickledBytes(value any) ([]byte, bool) {
+func pickledBytes(value any, maxBytes int) ([]byte, bool) {
 	call, ok := value.(*pickleCall)
 	if !ok || call.function != "encode" || len(call.args) != 2 {
 		data, ok := value.([]byte)
@@ -149,6 +152,9 @@ func pickledBytes(value any) ([]byte, bool) {
 	}
 	text, _ := call.args[0].([]byte)
 	encoding, _ := call.args[1].([]byte)
+	if len(text) > 2*maxBytes || string(encoding) != "latin1" {
+		return nil, false
+	}
 	data, err := charmap.ISO8859_1.NewEncoder().Bytes(text)
-	return data, err == nil && string(encoding) == "latin1"
+	return data, err == nil
 }

@@ -95,7 +95,7 @@ func (f *File) addBlock(name string, b block) error {
 		return f.addComplex(name, b, imaginary)
 	}
 	number := b.number()
-	if number == nil && b.kind != 'S' && b.kind != 'U' {
+	if isText := b.size > 0 && (b.kind == 'S' || b.kind == 'U'); number == nil && !isText {
 		return f.addUnusable(name, "of a type other than integer, or real or complex up to double precision")
 	}
 	if err := f.reserve(n); err != nil {

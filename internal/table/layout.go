@@ -45,13 +45,13 @@ func newRow(index int, cells [][]byte) row {
 type trial struct {
 	delimiter byte
 	rows      []row // without comments and blank rows
-	body      []row // those with numbers that have the commonest width
+	body      []row // those with numbers, of the width that holds most numbers
 	width     int
 }
 
 func newTrial(head []record, delimiter byte) trial {
 	t := trial{delimiter: delimiter}
-	byWidth := map[int][]row{}
+	byWidth, numbers := map[int][]row{}, map[int]int{}
 	for i, rec := range head {
 		if _, isComment := rec.comment(); isComment {
 			continue
@@ -62,8 +62,8 @@ func newTrial(head []record, delimiter byte) trial {
 		}
 		t.rows = append(t.rows, r)
 		if n := len(r.cells); r.numbers > 0 {
-			byWidth[n] = append(byWidth[n], r)
-			if more := len(byWidth[n]) - len(t.body); more > 0 || more == 0 && n > t.width {
+			byWidth[n], numbers[n] = append(byWidth[n], r), numbers[n]+r.numbers
+			if n == t.width || numbers[n] > numbers[t.width] {
 				t.body, t.width = byWidth[n], n
 			}
 		}
@@ -150,7 +150,7 @@ func (r row) isUnits(numeric []bool) bool {
 		}
 	}
 	stray := r.strayTexts(numeric)
-	return stray > 0 && (r.numbers == 0 || stray > r.numbers)
+	return stray > r.numbers || r.numbers+r.texts == 0 // a row of dashes is all missing values
 }
 
 // detectLayout reports false if no record holds a number.
@@ -219,13 +219,15 @@ func (t trial) headerAmong(above []row, head []record) (best row, found bool) {
 // textOnlyIn reports whether all of a row's text stands over columns of numbers, as names do.
 func (t trial) textOnlyIn(r row) bool { return r.strayTexts(t.numericColumns()) == r.texts }
 
-// headerInComments picks the names from the last block of comments, as numpy.savetxt and COMSOL write them.
+// headerInComments picks the names from the last comments, as numpy.savetxt and COMSOL write them.
 func (t trial) headerInComments(above []record) (best row, found bool) {
-	for i := len(above) - 1; i >= 0; i-- {
-		text, isComment := above[i].comment()
-		if !isComment {
+	tries := 3 // names, units and a rule
+	for i := len(above) - 1; i >= 0 && tries > 0; i-- {
+		text, _ := above[i].comment()
+		if len(text) == 0 {
 			continue
 		}
+		tries--
 		r := t.splitNames(i, text)
 		if len(r.cells) != t.width || r.numbers > 0 || r.texts == 0 || bytes.HasSuffix(r.cells[0], []byte(":")) {
 			continue

@@ -33,12 +33,13 @@ func (m *marks) note(number []byte, line int) {
 
 // checkMarks faults each column with a number that could be read a thousand times too small.
 func (f *File) checkMarks(columns []marks, delimiter byte) {
-	var points, commas bool
+	var points, commas, doubtfulCommas bool
 	for _, m := range columns {
 		points, commas = points || m.point.decimal, commas || m.comma.decimal
+		doubtfulCommas = doubtfulCommas || m.comma.line > 0
 	}
 	// Semicolons are what spreadsheets write where the comma is the decimal mark.
-	commas = commas || delimiter == ';' && !points && anyDoubtfulComma(columns)
+	commas = commas || delimiter == ';' && !points && doubtfulCommas
 	for j, m := range columns {
 		var use markUse
 		switch {
@@ -53,13 +54,4 @@ func (f *File) checkMarks(columns []marks, delimiter byte) {
 			"column %q: %s is ambiguous, as its mark may be a decimal one or group thousands; save the file with decimal points and no thousands separators",
 			f.arrays[j].name, use.doubtful)
 	}
-}
-
-func anyDoubtfulComma(columns []marks) bool {
-	for _, m := range columns {
-		if m.comma.line > 0 {
-			return true
-		}
-	}
-	return false
 }

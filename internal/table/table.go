@@ -69,7 +69,7 @@ func (t *Table) Numbers(name string) ([]float64, error) {
 		row := int(a.text.indices[0])
 		text, _ := a.text.at(row)
 		advice := "leave the cell empty if the value is missing"
-		if strings.Trim(text, "0123456789+-.,' \u00a0\u202f") == "" {
+		if strings.Trim(strings.TrimLeft(text, "+-"), "0123456789.,' \u00a0\u202f") == "" {
 			advice = "write numbers with no thousands separators"
 		}
 		return nil, t.cellError(a, row, strconv.Quote(clipped(text))+" is not a number; "+advice)

@@ -9,13 +9,14 @@ import (
 	"slices"
 )
 
-// The layout is judged from this many records at the start, comments aside, or this many bytes.
+// The layout is judged from the start of a file, up to the first of these.
 const (
-	headRecords = 400
-	headBytes   = 256 << 10
+	headRecords      = 400
+	headBytes        = 256 << 10
+	headSkippedBytes = 1 << 20 // of comments and blank lines
 )
 
-// readText reads delimited text of at most the given number of lines.
+// readText reads delimited text of about the given number of lines.
 func (f *File) readText(content io.Reader, lines int) error {
 	records := newRecordReader(f, content)
 	head, err := readHead(records)
@@ -53,7 +54,8 @@ func (f *File) readText(content io.Reader, lines int) error {
 func readHead(records *recordReader) ([]record, error) {
 	const fewestRecords = 4 // a title, names, units and a row, however long they are
 	var head []record
-	for count, size := 0, 0; count < headRecords && (size < headBytes || count < fewestRecords); {
+	var count, size, skipped int
+	for count < headRecords && (size < headBytes || count < fewestRecords) && skipped < headSkippedBytes {
 		rec, err := records.next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -61,26 +63,14 @@ func readHead(records *recordReader) ([]record, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, isComment := rec.comment(); !isComment && len(trimBlanks(rec.text)) > 0 {
-			count++
-			size += len(rec.text)
-		} else if len(head) > headRecords {
-			head = dropOldest(head)
+		if _, isComment := rec.comment(); isComment || len(trimBlanks(rec.text)) == 0 {
+			skipped += len(rec.text) + 1
+		} else {
+			count, size = count+1, size+len(rec.text)
 		}
 		head = append(head, record{rec.line, bytes.Clone(rec.text)})
 	}
 	return head, nil
-}
-
-// dropOldest bounds the head of a file with very many comments or blank lines, by forgetting the first of them.
-func dropOldest(head []record) []record {
-	for i, rec := range head {
-		if _, isComment := rec.comment(); isComment || len(trimBlanks(rec.text)) == 0 {
-			copy(head[1:i+1], head[:i])
-			return head[1:]
-		}
-	}
-	return head
 }
 
 // textBody fills a file's columns row by row.
@@ -98,10 +88,13 @@ func newTextBody(f *File, l layout, lines int) (*textBody, error) {
 	if columns > maxColumns {
 		return nil, errManyColumns
 	}
+	if err := f.reserve(lines * columns); err != nil {
+		return nil, err
+	}
 	// Where the header has names like c2 of its own, they cannot also mean positions.
 	byPosition := !slices.ContainsFunc(l.names, positionalPattern.Match)
 	for j := range columns {
-		a := &array{name: positionalName(j), values: make([]float64, 0, min(lines, maxValues/columns))}
+		a := &array{name: positionalName(j), values: make([]float64, 0, lines)}
 		if j < len(l.names) && len(l.names[j]) > 0 {
 			a.name = columnName(l.names[j])
 			if byPosition && (l.commented || !identifier.MatchString(withoutUnit(a.name))) {
@@ -126,9 +119,6 @@ func (b *textBody) add(rec record) error {
 	}
 	if n := len(f.arrays); len(b.cells) < b.width || used > n && !bytes.HasPrefix(b.cells[n], []byte("#")) {
 		return b.widthError(rec.line)
-	}
-	if err := f.reserve(len(f.arrays)); err != nil {
-		return err
 	}
 	for j, a := range f.arrays {
 		v, kind := math.NaN(), missingCell
