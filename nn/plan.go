@@ -18,7 +18,7 @@ type Plan[T kernels.Float] struct {
 	values, pullback   *kernels.Program[T]
 	count              int // of expressions
 	parameters, offset int // their number, and where they start in the weights
-	flops              int
+	flops, cost        int
 
 	// Rows of the arena.
 	valueRow, seedRow, onesRow, parameterRow, parameterAdjointRow, rows int
@@ -90,7 +90,9 @@ func (p *Plan[T]) placeParameters(g *Graph, exprs []diff.Expr, arena *layout, ro
 // bindOutputs notes the row of each channel of a pass's outputs, and pairs each with the row of its adjoint.
 func (p *Plan[T]) bindOutputs(pass *pass[T], rows map[diff.Expr]int) (targets []diff.Assignment) {
 	for _, n := range pass.live {
+		const perActivation, perChannel = 32, 10
 		p.flops += 2 * n.Width * n.Sources * n.channels
+		p.cost += n.Width * (perActivation + perChannel*n.channels)
 		for unit, name := range n.Layer.Outputs {
 			for c, leaf := range pass.channels.Leaves(name) {
 				rows[leaf] = n.rows.A + c*n.rows.Pitch + unit
@@ -110,6 +112,9 @@ func (p *Plan[T]) NewArena() []T {
 
 // Flops returns the operations of the dense layers for one point, going forward.
 func (p *Plan[T]) Flops() int { return p.flops }
+
+// Cost is Flops plus as many operations as would take the time that the layers' other work does.
+func (p *Plan[T]) Cost() int { return p.flops + p.cost }
 
 // Spans returns the sorted, disjoint ranges [from, to) of the weights that the expressions depend on.
 func (p *Plan[T]) Spans() [][2]int {

@@ -160,3 +160,28 @@ func (p *Predictor[T]) release(work *workspace[T]) {
 		}
 	}
 }
+
+// PredictColumns is Predict for points given as a column for each coordinate. It returns a column for each output.
+func (p *Predictor[T]) PredictColumns(columns [][]T) [][]T {
+	const block = 256
+	n, results := len(columns[0]), make([][]T, p.outputs)
+	for j := range results {
+		results[j] = make([]T, n)
+	}
+	points, values := make([]T, block*p.inputs), make([]T, block*p.outputs)
+	for from := 0; from < n; from += block {
+		size := min(block, n-from)
+		for j, column := range columns {
+			for i, x := range column[from : from+size] {
+				points[i*p.inputs+j] = x
+			}
+		}
+		p.Predict(values[:size*p.outputs], points[:size*p.inputs])
+		for j, column := range results {
+			for i := range size {
+				column[from+i] = values[i*p.outputs+j]
+			}
+		}
+	}
+	return results
+}

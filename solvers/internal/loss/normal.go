@@ -139,6 +139,8 @@ func addTo[T kernels.Float](dst, src []T) {
 }
 
 func (o *objective[T]) Factor(shift []float64) bool {
+	n := float64(len(shift))
+	o.work += n * n * (n/3 + 100)
 	return o.cholesky.Factor(o.workers[0].normal.gram, shift)
 }
 

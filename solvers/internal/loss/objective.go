@@ -23,6 +23,9 @@ type Objective interface {
 	Residuals(x []float64, term int) [][]float64
 	// Flops returns the operations of the dense layers in one call of Loss.
 	Flops() float64
+	// Work estimates the work that this objective and its siblings have done, in float64 operations.
+	// It depends on neither the machine nor the number of workers.
+	Work() float64
 	// Sibling returns an objective with the same terms, and points and weights of its own.
 	// The two share their scratch, JᵀJ included.
 	Sibling() Objective
@@ -52,6 +55,7 @@ type engine[T kernels.Float] struct {
 	workers  []*worker[T]
 	cholesky *linalg.Cholesky[T]
 	staging  staging
+	work     float64
 
 	weights, ahead, behind []T
 }
@@ -114,6 +118,10 @@ func (o *objective[T]) weigh(term int) {
 }
 
 func (o *objective[T]) MeanSquares() []float64 { return o.meanSquares }
+
+func (e *engine[T]) Work() float64 {
+	return e.work * float64(kernels.Lanes[float64]()) / float64(kernels.Lanes[T]())
+}
 
 func (o *objective[T]) Flops() float64 {
 	total := 0.0
@@ -202,15 +210,19 @@ func (o *objective[T]) Do(worker int) {
 
 // cost estimates the work of one of a term's bundles in the current job.
 func (o *objective[T]) cost(term int) float64 {
-	const activations = 200 // stands for all that is not a dense layer
+	const expressions = 100 // stands for all that is not a layer
 	t := o.terms[term]
 	residuals, points, _ := t.bundleShape()
-	cost := float64((t.plan.Flops() + activations) * points)
+	cost := float64((t.plan.Cost() + expressions) * points)
 	switch {
 	case o.job == listing && term != o.only:
 		return 0
 	case o.job == linearizing:
 		return cost + float64(t.residuals)*(3*cost+float64(residuals*t.touched)*float64(t.touched))
+	case o.job == differentiating:
+		return 3 * cost
+	case o.job == curving:
+		return 5 * cost
 	}
 	return cost
 }
@@ -234,6 +246,9 @@ func (o *objective[T]) sweep(worker int) {
 			o.visit(o.workers[worker], term, index)
 		}
 		done += cost * float64(bundles)
+	}
+	if worker == 0 {
+		o.work += total
 	}
 }
 

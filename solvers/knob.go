@@ -1,0 +1,24 @@
+package solvers
+
+import (
+	"os"
+	"strconv"
+	"sync"
+)
+
+var knobs sync.Map
+
+func knob(name string, v float64) float64 {
+	if c, ok := knobs.Load(name); ok {
+		if c == nil {
+			return v
+		}
+		return c.(float64)
+	}
+	if f, err := strconv.ParseFloat(os.Getenv("K_"+name), 64); err == nil {
+		knobs.Store(name, f)
+		return f
+	}
+	knobs.Store(name, nil)
+	return v
+}

@@ -1,0 +1,197 @@
+package solvers
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/kernels"
+	"github.com/jetpinn/jetpinn/nn"
+	"github.com/jetpinn/jetpinn/solvers/problem"
+)
+
+// trial is a graph with its weights: a candidate for the solution.
+type trial struct {
+	nn.Graph
+	weights []float64
+	// placed gives the networks' values and the unknowns, as relations see them, in terms of the graph.
+	placed map[diff.Expr]diff.Expr
+	// settings are those of each network, with nothing left to choose.
+	settings []problem.Network
+}
+
+// newTrial builds and initialises the networks. With no scales, inputs and outputs are left in the user's units.
+func newTrial(system *problem.System, scales map[string]fieldScale, settings []problem.Network, random *rand.Rand) *trial {
+	t := &trial{placed: map[diff.Expr]diff.Expr{}, settings: settings}
+	for i, setting := range settings {
+		t.Networks = append(t.Networks, buildNetwork(system.Networks[i].Name, networkInputs(system, scales != nil), setting))
+	}
+	t.Outputs = map[diff.Expr]diff.Expr{}
+	for name, s := range scales {
+		t.placed[diff.Field(name)] = diff.Add(diff.Scale(s.scale, diff.Field(name)), diff.Const(s.offset))
+	}
+	for _, unknown := range system.Unknowns {
+		leaf := diff.Variable(unknown.Name)
+		t.Parameters, t.placed[leaf] = append(t.Parameters, unknown.Name), bounded(unknown)
+		t.Outputs[leaf] = t.placed[leaf]
+	}
+	for _, field := range system.Fields {
+		t.Outputs[diff.Field(field.Name)] = diff.Substitute(t.placed, field.Output)[0]
+	}
+	t.weights = make([]float64, t.Size())
+	for i := range t.Networks {
+		t.Networks[i].Xavier(t.weights[t.Offset(i):], random)
+		if settings[i].Init != "xavier" {
+			spread(&t.Networks[i], t.weights[t.Offset(i):], random)
+		}
+	}
+	return t
+}
+
+// networkInputs maps each coordinate to [−1, 1], or to a circle if it is periodic.
+func networkInputs(system *problem.System, scaled bool) []diff.Expr {
+	var inputs []diff.Expr
+	for _, c := range system.Coordinates {
+		x := diff.Coordinate(c.Name)
+		if scaled || c.Periodic {
+			x = diff.Scale(1/lengthOf(c), diff.Sub(x, diff.Const((c.Min+c.Max)/2)))
+		}
+		if c.Periodic {
+			inputs = append(inputs, diff.Apply(kernels.OpCos, x), diff.Apply(kernels.OpSin, x))
+		} else {
+			inputs = append(inputs, x)
+		}
+	}
+	return inputs
+}
+
+// bounded returns an unknown in terms of a parameter that starts at 0 and has no bounds.
+// Equal steps of the parameter change a large unknown by equal factors.
+func bounded(u problem.Parameter) diff.Expr {
+	theta, low, high := diff.Variable(u.Name), finite(u.Min), finite(u.Max)
+	start := u.Start
+	if start == u.Min || start == u.Max { // the parameter would have to be infinite
+		start += math.Copysign(min(cmp.Or(math.Abs(start), 1), u.Max-u.Min)/100, (u.Min-start)+(u.Max-start))
+	}
+	switch {
+	case low && high:
+		odds := diff.Scale((u.Max-start)/(start-u.Min), diff.Apply(kernels.OpExp, diff.Scale(-1, theta)))
+		return diff.Add(diff.Const(u.Min), diff.Div(diff.Const(u.Max-u.Min), diff.Add(diff.Const(1), odds)))
+	case low:
+		return diff.Add(diff.Const(u.Min), diff.Scale(start-u.Min, diff.Apply(kernels.OpExp, theta)))
+	case high:
+		return diff.Add(diff.Const(u.Max), diff.Scale(start-u.Max, diff.Apply(kernels.OpExp, theta)))
+	}
+	return diff.Add(diff.Const(start), diff.Scale(cmp.Or(math.Abs(start), 1), diff.Apply(kernels.OpSinh, theta)))
+}
+
+func buildNetwork(name string, inputs []diff.Expr, s problem.Network) nn.Network {
+	n := nn.Network{Name: name, Inputs: inputs}
+	switch s.Kind {
+	case "residual":
+		stem := n.Dense(0, "", s.Hidden[len(s.Hidden)-1])
+		var ends []int
+		for _, blocks := range s.Paths {
+			path := stem
+			for range blocks {
+				path = n.Sum(n.Dense(path, s.Activation, s.Hidden...), path)
+			}
+			ends = append(ends, path)
+		}
+		n.Output(n.Sum(ends...), s.Fields...)
+	case "multihead":
+		trunk := n.Dense(0, s.Activation, s.Hidden...)
+		for _, head := range s.Heads {
+			n.Output(n.Dense(trunk, s.Activation, s.HeadHidden...), head...)
+		}
+	default:
+		n.Output(n.Dense(0, s.Activation, s.Hidden...), s.Fields...)
+	}
+	return n
+}
+
+// spread gives the first layer's units slopes and offsets that cover [−1, 1], where Xavier's would all be
+// nearly linear through the origin, and starts the outputs near 0.
+func spread(n *nn.Network, weights []float64, random *rand.Rand) {
+	uniform := func(values []float64, bound float64) {
+		for i := range values {
+			values[i] = bound * (2*random.Float64() - 1)
+		}
+	}
+	for i, shape := range n.Shapes()[1:] {
+		matrix, biases := weights[shape.Weights:shape.Biases], weights[shape.Biases:shape.End()]
+		switch layer := n.Layers[i]; {
+		case layer.Outputs != nil:
+			for j := range matrix {
+				matrix[j] *= knob("out", 0.1)
+			}
+		case i == 0:
+			uniform(matrix, knob("w0", 2))
+			uniform(biases, knob("b0", 2))
+		default:
+			for j := range matrix {
+				matrix[j] *= knob("w1", 1)
+			}
+			uniform(biases, knob("b1", 0.5))
+		}
+	}
+}
+
+// inherit makes t the same function as a trial with the same layers, none of them wider.
+// The new units keep their random inputs, and start with no effect.
+func (t *trial) inherit(old *trial) {
+	for i := range t.Networks {
+		weights, oldWeights, oldShapes := t.weights[t.Offset(i):], old.weights[old.Offset(i):], old.Networks[i].Shapes()
+		for node, shape := range t.Networks[i].Shapes() {
+			was := oldShapes[node]
+			for unit := 0; unit < was.Width && shape.Sources > 0; unit++ {
+				row := weights[shape.Weights+unit*shape.Sources:][:shape.Sources]
+				clear(row)
+				copy(row, oldWeights[was.Weights+unit*was.Sources:][:was.Sources])
+				weights[shape.Biases+unit] = oldWeights[was.Biases+unit]
+			}
+		}
+	}
+	copy(t.weights[t.Offset(len(t.Networks)):], old.weights[old.Offset(len(old.Networks)):])
+}
+
+// model returns the trial as a model of the system.
+func (t *trial) model(system *problem.System) *nn.Model {
+	m := &nn.Model{Title: system.Title, Definitions: system.Definitions, Unknowns: t.Parameters}
+	for _, c := range system.Coordinates {
+		m.Axes = append(m.Axes, c.Axis)
+	}
+	for _, field := range system.Fields {
+		m.Fields = append(m.Fields, field.Name)
+	}
+	m.Members = [][]nn.Window{{{Graph: t.Graph, Weights: slices.Clone(t.weights)}}}
+	return m
+}
+
+// describe returns a line about each network, such as "2-24-24-3 sin".
+func (t *trial) describe() []string {
+	join := func(widths []int) string {
+		var texts []string
+		for _, width := range widths {
+			texts = append(texts, strconv.Itoa(width))
+		}
+		return strings.Join(texts, "-")
+	}
+	var lines []string
+	for i, s := range t.settings {
+		middle := join(s.Hidden)
+		switch s.Kind {
+		case "residual":
+			middle = fmt.Sprintf("(paths of %s blocks of %s)", strings.ReplaceAll(join(s.Paths), "-", ", "), middle)
+		case "multihead":
+			middle = fmt.Sprintf("%s-(%d heads of %s)", middle, len(s.Heads), join(s.HeadHidden))
+		}
+		lines = append(lines, fmt.Sprintf("%d-%s-%d %s", len(t.Networks[i].Inputs), middle, len(s.Fields), s.Activation))
+	}
+	return lines
+}

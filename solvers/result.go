@@ -1,0 +1,138 @@
+package solvers
+
+import (
+	"github.com/jetpinn/jetpinn/nn"
+	"github.com/jetpinn/jetpinn/solvers/problem"
+)
+
+// Result is what a run found. Its JSON form is result.json; every number in it is finite.
+type Result struct {
+	// Stop says why the run ended.
+	Stop       string  `json:"stop"`
+	Seconds    float64 `json:"seconds"`
+	Iterations int     `json:"iterations"`
+	// Loss is that of the weights returned, on the validation set that chose them.
+	Loss     float64  `json:"loss"`
+	Warnings []string `json:"warnings"`
+
+	// Errors scores each field or expression that has an [exact] solution or [[test]] values.
+	Errors map[string]Score `json:"errors"`
+	// MSE is the mean of their mean squared errors.
+	MSE      float64             `json:"mse,omitempty"`
+	Unknowns map[string]Estimate `json:"unknowns"`
+
+	Terms []Term `json:"terms"`
+	// Conflict is nil unless the problem has both equations and data.
+	Conflict *Conflict `json:"conflict,omitempty"`
+	Data     []DataUse `json:"data,omitempty"`
+	Stages   []Stage   `json:"stages"`
+
+	// Networks describes each network, as in "2-24-24-3 sin".
+	Networks []string `json:"networks"`
+	Weights  int      `json:"weights"`
+	Seed     uint64   `json:"seed"`
+	Threads  int      `json:"threads"`
+	ISA      string   `json:"isa"`
+
+	Model   *nn.Model       `json:"-"`
+	System  *problem.System `json:"-"`
+	History []Record        `json:"-"`
+}
+
+// Score is the error of a prediction, in the user's units.
+type Score struct {
+	RMS float64 `json:"rms"`
+	// RelL2 is RMS over the root mean square of the truth, or RMS itself where the truth is zero.
+	RelL2  float64 `json:"rel_l2"`
+	Max    float64 `json:"max"`
+	Points int     `json:"points"`
+	// Aligned is set if a constant, or a function of time, was taken out first because the field has a gauge.
+	Aligned bool `json:"aligned,omitempty"`
+}
+
+// Estimate is a fitted unknown.
+type Estimate struct {
+	Value float64 `json:"value"`
+	// StdErr is nil if it could not be estimated.
+	StdErr *float64 `json:"stderr"`
+}
+
+// TermKind says where a term of the loss comes from.
+type TermKind string
+
+// The kinds of term.
+const (
+	Equation  TermKind = "equation"
+	Condition TermKind = "condition"
+	Data      TermKind = "data"
+)
+
+// Term is one relation's, or one observed quantity's, part of the loss.
+type Term struct {
+	Name string   `json:"name"`
+	Kind TermKind `json:"kind"`
+	Text string   `json:"text"`
+	// Place is where it holds, or the name of its data set.
+	Place string `json:"place"`
+	// RMS is its residual on the validation set, in the user's units. It adds Weight·(RMS/Scale)² to the loss.
+	RMS    float64 `json:"rms"`
+	Scale  float64 `json:"scale"`
+	Weight float64 `json:"weight"`
+}
+
+// DataUse counts the rows of a data set.
+type DataUse struct {
+	Name string `json:"name"`
+	File string `json:"file"`
+	// Used includes the HeldOut rows, which are validated on and not trained on.
+	Used    int `json:"used"`
+	HeldOut int `json:"held_out"`
+	Skipped int `json:"skipped"`
+	Outside int `json:"outside"`
+}
+
+// Stage is one optimiser's part of a run.
+type Stage struct {
+	Optimizer  string  `json:"optimizer"`
+	Precision  string  `json:"precision"`
+	Weights    int     `json:"weights"`
+	Points     int     `json:"points"` // in a step
+	Iterations int     `json:"iterations"`
+	Seconds    float64 `json:"seconds"`
+	Stop       string  `json:"stop"`
+}
+
+// Record is the state after one iteration. A long run keeps an even selection of a few thousand.
+type Record struct {
+	Iteration int
+	Seconds   float64
+	// Loss is on the training points, and is the sum of Terms, which follow Result.Terms.
+	Loss  float64
+	Terms []float64
+	// Validation is the latest validation loss.
+	Validation float64
+}
+
+// Conflict measures how often, and how hard, the equations' loss and the data's moved in opposite directions.
+type Conflict struct {
+	// Rate is the share of steps in which one rose and the other fell.
+	Rate float64 `json:"rate"`
+	// Cost is the mean over all steps of max(ΔL_data/ΔL, ΔL_equations/ΔL), taken as 0 in steps without conflict.
+	Cost float64 `json:"cost"`
+	// MedianCost is the median of that ratio over the steps with conflict. It is steadier, since ΔL can be near 0.
+	MedianCost float64 `json:"median_cost"`
+
+	// These pool the steps, in order, into a few hundred equal bins: the share of each bin's
+	// steps in which the equations' loss rose, the data's rose, and exactly one of them did.
+	EquationsRose, DataRose, Opposed []float64 `json:"-"`
+}
+
+// Progress is passed to Options.Progress after each iteration.
+type Progress struct {
+	Optimizer string
+	Iteration int
+	// Done estimates the share of the run that is over. A run can end early, when it converges.
+	Done float64
+	// Loss is on the training points, and Validation is the least validation loss so far.
+	Loss, Validation float64
+}

@@ -1,0 +1,52 @@
+package solvers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jetpinn/jetpinn/solvers/problem"
+)
+
+// Options holds what belongs to one run and not to the problem. The zero value works.
+type Options struct {
+	// Threads is the number of workers. The default is the process's CPU limit.
+	Threads int
+	// Time is a budget that the run plans its schedule around. By default the run ends by counting
+	// work instead, so that the same seed, instruction set and Threads give the same bits.
+	Time time.Duration
+	// DataDir is searched first, by base name, for every data file and download.
+	DataDir string
+	// Progress, if set, is called on Solve's goroutine after each iteration. It should return quickly.
+	Progress func(Progress)
+}
+
+// Solve trains a model for the problem and scores it.
+//
+// A mistake in the problem is a *problem.Error. If ctx is cancelled during training,
+// Solve returns the best model so far together with the context's error.
+func Solve(ctx context.Context, p *problem.Problem, options Options) (*Result, error) {
+	start := time.Now()
+	system, err := p.Compile(ctx, problem.Options{DataDir: options.DataDir})
+	if err != nil {
+		return nil, err
+	}
+	r, err := newRun(ctx, system, options, start)
+	if err != nil {
+		return nil, err
+	}
+	defer r.pool.Close()
+	end, err := r.follow()
+	if err != nil {
+		return nil, err
+	}
+	result, err := r.result(end)
+	if err == nil && end == interrupted {
+		err = ctx.Err()
+	}
+	return result, err
+}
+
+func inputError(key, format string, args ...any) error {
+	return &problem.Error{File: key, Cause: fmt.Sprintf(format, args...)}
+}
