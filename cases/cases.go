@@ -1,0 +1,81 @@
+package cases
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/jetpinn/jetpinn/solvers/problem"
+)
+
+//go:embed *.toml data
+var embedded embed.FS
+
+const extension = ".toml"
+
+// Case describes a built-in problem.
+type Case struct {
+	Name, Title, Description string
+}
+
+// Names returns the names of the cases, sorted.
+func Names() []string {
+	names, _ := fs.Glob(embedded, "*"+extension) // Only a malformed pattern fails.
+	for i, file := range names {
+		names[i] = strings.TrimSuffix(file, extension)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// List describes the cases, in the order of Names. It compiles nothing and reads no data.
+func List() ([]Case, error) {
+	var list []Case
+	for _, name := range Names() {
+		o, err := readOutline(embedded, name)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, Case{Name: name, Title: o.Title, Description: o.Description})
+	}
+	return list, nil
+}
+
+// Load reads the named case. Each override is KEY=VALUE, as for problem.Load.
+func Load(name string, overrides ...string) (*problem.Problem, error) {
+	text, err := readText(embedded, name)
+	if err != nil {
+		return nil, err
+	}
+	return problem.Parse(name+extension, text, embedded, overrides...)
+}
+
+func readText(files fs.FS, name string) ([]byte, error) {
+	text, err := fs.ReadFile(files, name+extension)
+	if err != nil {
+		return nil, fmt.Errorf("no built-in case is called %q", name)
+	}
+	return text, nil
+}
+
+// outline is the part of a problem file that listing and copying need.
+type outline struct {
+	Title, Description string
+	Data, Test         []struct{ File string }
+}
+
+func readOutline(files fs.FS, name string) (outline, error) {
+	var o outline
+	text, err := readText(files, name)
+	if err != nil {
+		return o, err
+	}
+	if err := toml.Unmarshal(text, &o); err != nil {
+		return o, fmt.Errorf("%s%s: %w", name, extension, err)
+	}
+	return o, nil
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/jetpinn/jetpinn/cases"
+)
+
+type initCommand struct {
+	Name string `arg:"" help:"A built-in case, as listed by \"jetpinn cases\"."`
+	Dir  string `arg:"" help:"The folder to copy it into. No file there is overwritten."`
+}
+
+func (*initCommand) Help() string {
+	return `Example:
+
+	jetpinn init poisson mine && jetpinn run mine/poisson.toml`
+}
+
+func (c *initCommand) Run(p *process) error {
+	if names := cases.Names(); !slices.Contains(names, c.Name) {
+		return inputErrorf("no built-in case is called %q%s", c.Name, suggestion(c.Name, names))
+	}
+	paths, err := cases.Copy(c.Name, c.Dir)
+	if errors.Is(err, fs.ErrExist) {
+		return inputErrorf("%w, and init never overwrites; choose another folder", err)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintln(p.stdout, strings.Join(paths, "\n")); err != nil {
+		return err
+	}
+	p.note("\nEdit %s, then train it with \"jetpinn run\".", paths[0])
+	return nil
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jetpinn/jetpinn/cases"
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/solvers/problem"
+)
+
+// loadProblem reads the file, or else the built-in case, that arg names. The name returned is fit for a folder.
+func loadProblem(arg string, overrides []string) (name string, stated *problem.Problem, err error) {
+	info, err := os.Stat(arg)
+	switch {
+	case err == nil && !info.IsDir():
+		stated, err = problem.Load(arg, overrides...)
+		return stem(arg), stated, err
+	case slices.Contains(cases.Names(), arg):
+		stated, err = cases.Load(arg, overrides...)
+		return arg, stated, err
+	case err == nil:
+		if inside := problemFiles(arg); len(inside) > 0 {
+			return "", nil, fmt.Errorf("%s is a folder; name a problem file in it, such as %s", arg, inside[0])
+		}
+		return "", nil, fmt.Errorf("%s is a folder, not a problem file", arg)
+	case errors.Is(err, fs.ErrNotExist):
+		candidates := append(problemFiles(filepath.Dir(arg)), cases.Names()...)
+		return "", nil, fmt.Errorf("%q is neither a file nor a built-in case%s", arg, suggestion(arg, candidates))
+	}
+	return "", nil, err
+}
+
+// stem is a path's last element without its extension, unless that would leave only dots.
+func stem(path string) string {
+	base := filepath.Base(path)
+	if short := strings.TrimSuffix(base, filepath.Ext(base)); strings.Trim(short, ".") != "" {
+		return short
+	}
+	return base
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func problemFiles(dir string) []string {
+	entries, _ := os.ReadDir(dir) // A folder that cannot be read has nothing to suggest.
+	var paths []string
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".toml" {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
+// suggestion ends a message with the candidate that arg most likely misspells, whatever their folders
+// and extensions, or else with where to look.
+func suggestion(arg string, candidates []string) string {
+	stems := make([]string, len(candidates))
+	for i, candidate := range candidates {
+		stems[i] = stem(candidate)
+	}
+	if i := slices.Index(stems, diff.Nearest(stem(arg), stems)); i >= 0 {
+		return fmt.Sprintf("; did you mean %q?", candidates[i])
+	}
+	return "; the built-in cases are " + strings.Join(cases.Names(), ", ")
+}

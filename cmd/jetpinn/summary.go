@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/jetpinn/jetpinn/solvers"
+)
+
+// summary tells a person what a run found. What matters most comes last, where it stays on the screen.
+func summary(r *solvers.Result, dir string) []byte {
+	var stages []string
+	for _, stage := range r.Stages {
+		stages = append(stages, fmt.Sprintf("%s %d", stage.Optimizer, stage.Iterations))
+	}
+	var page page
+	page.table(
+		"Stopped\t"+r.Stop,
+		fmt.Sprintf("Network\t%s (%d weights)", strings.Join(r.Networks, ", "), r.Weights),
+		fmt.Sprintf("Iterations\t%d (%s)", r.Iterations, strings.Join(stages, ", ")),
+		fmt.Sprintf("Time\t%.2f s (threads %d, %s, seed %d)", r.Seconds, r.Threads, r.ISA, r.Seed),
+		fmt.Sprintf("Loss\t%.2e", r.Loss),
+	)
+	section(&page, "Term\tResidual (RMS)\tPlace\tRelation", r.Terms, func(t solvers.Term) string {
+		return fmt.Sprintf("%s\t%.2e\t%s\t%s", brief(t.Name), t.RMS, brief(t.Place), brief(t.Text))
+	})
+	section(&page, "Data\tRows used\tOf those, held out\tSkipped\tOutside", r.Data, func(d solvers.DataUse) string {
+		return fmt.Sprintf("%s\t%d\t%d\t%d\t%d", brief(d.Name), d.Used, d.HeldOut, d.Skipped, d.Outside)
+	})
+	section(&page, "Error\tRMS\tRelative L2\tLargest\tPoints", slices.Sorted(maps.Keys(r.Errors)), func(name string) string {
+		s := r.Errors[name]
+		if name = brief(name); s.Aligned {
+			name += " (aligned)"
+		}
+		return fmt.Sprintf("%s\t%.2e\t%.2e\t%.2e\t%d", name, s.RMS, s.RelL2, s.Max, s.Points)
+	})
+	section(&page, "Unknown\tValue\tStandard error", slices.Sorted(maps.Keys(r.Unknowns)), func(name string) string {
+		e := r.Unknowns[name]
+		if e.StdErr == nil {
+			return fmt.Sprintf("%s\t%.7g\tnot estimated", name, e.Value)
+		}
+		return fmt.Sprintf("%s\t%.7g\t%.2g", name, e.Value, *e.StdErr)
+	})
+	section(&page, "Warnings", r.Warnings, func(warning string) string { return warning })
+	page.table(fmt.Sprintf("Results are in %s: %s", dir, strings.Join(runFilesIn(dir), ", ")))
+	return page.Bytes()
+}
+
+// page is text made of tables, with a blank line between them.
+type page struct{ bytes.Buffer }
+
+// table adds rows whose cells are separated by tabs.
+func (p *page) table(rows ...string) {
+	if p.Len() > 0 {
+		p.WriteByte('\n')
+	}
+	// Writing to a buffer cannot fail.
+	aligned := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(aligned, strings.Join(rows, "\n"))
+	_ = aligned.Flush()
+}
+
+// section adds a table with a row for each item, or nothing if there are none.
+func section[T any](p *page, heading string, items []T, row func(T) string) {
+	if len(items) == 0 {
+		return
+	}
+	rows := []string{heading}
+	for _, item := range items {
+		rows = append(rows, "  "+row(item))
+	}
+	p.table(rows...)
+}
+
+// brief fits a user's text into a cell.
+func brief(text string) string {
+	const width = 48
+	letters := []rune(strings.Join(strings.Fields(text), " "))
+	if len(letters) > width {
+		return string(letters[:width-3]) + "..."
+	}
+	return string(letters)
+}
