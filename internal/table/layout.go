@@ -88,13 +88,16 @@ func (t trial) glued() bool {
 // bestTrial picks the first delimiter that splits most lines with numbers into several clean cells.
 func bestTrial(head []record) trial {
 	var trials []trial
-	most := 0
+	var most, mostSplit int
 	for _, delimiter := range []byte(delimiters) {
 		t := newTrial(head, delimiter)
 		trials, most = append(trials, t), max(most, len(t.body))
+		if t.width > 1 {
+			mostSplit = max(mostSplit, len(t.body))
+		}
 	}
 	single := trials[0]
-	trials = slices.DeleteFunc(trials, func(t trial) bool { return t.width < 2 || 2*len(t.body) < most })
+	trials = slices.DeleteFunc(trials, func(t trial) bool { return t.width < 2 || 2*len(t.body) < most || 2*len(t.body) <= mostSplit })
 	if len(trials) == 0 {
 		return single
 	}
