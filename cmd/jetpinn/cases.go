@@ -1,6 +1,12 @@
 package main
 
-import "github.com/jetpinn/jetpinn/cases"
+import (
+	"strings"
+
+	"github.com/jetpinn/jetpinn/cases"
+)
+
+const descriptionWidth = 76
 
 type casesCommand struct{}
 
@@ -12,6 +18,9 @@ func (casesCommand) Run(p *process) error {
 	var rows []string
 	for _, c := range list {
 		rows = append(rows, c.Name+"\t"+c.Title)
+		for _, line := range wrap(c.Description, descriptionWidth) {
+			rows = append(rows, "\t  "+line)
+		}
 	}
 	var page page
 	page.table(rows...)
@@ -20,4 +29,17 @@ func (casesCommand) Run(p *process) error {
 	}
 	p.note("\nTrain one with \"jetpinn run NAME\", or copy it out to edit with \"jetpinn init NAME DIR\".")
 	return nil
+}
+
+// wrap breaks text, between words, into lines of about the width given.
+func wrap(text string, width int) []string {
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/jetpinn/jetpinn/solvers"
 )
@@ -102,11 +101,12 @@ func makeRoom(p *process, dir string) error {
 		return fmt.Errorf("cannot keep the earlier run: %w", err)
 	}
 	for _, name := range earlier {
-		if err := os.Rename(filepath.Join(dir, name), filepath.Join(archive, name)); err != nil {
+		kept := filepath.Join(archive, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(kept), 0o777), os.Rename(filepath.Join(dir, name), kept)); err != nil {
 			return fmt.Errorf("cannot keep the earlier run: %w", err)
 		}
 	}
-	p.note("moved the earlier %s to %s", strings.Join(earlier, ", "), archive)
+	p.note("moved the earlier run to %s", archive)
 	return nil
 }
 
@@ -129,6 +129,7 @@ func nextArchive(parent string) (string, error) {
 	return archive, os.Mkdir(archive, 0o777)
 }
 
+// runFilesIn lists, relative to dir, the files there that a run writes.
 func runFilesIn(dir string) []string {
 	var found []string
 	for _, name := range runFiles {
@@ -136,5 +137,6 @@ func runFilesIn(dir string) []string {
 			found = append(found, name)
 		}
 	}
-	return found
+	plots, _ := fs.Glob(os.DirFS(dir), plotFiles) // Only a malformed pattern fails.
+	return append(found, plots...)
 }

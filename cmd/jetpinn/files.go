@@ -19,11 +19,11 @@ const (
 	resultFile  = "result.json"
 	historyFile = "history.csv"
 	reportFile  = "report.html"
-	plotsFolder = "plots"
+	plotFiles   = "plots/*.svg"
 )
 
-// runFiles is all that a run writes in its folder.
-var runFiles = []string{modelFile, resultFile, historyFile, reportFile, plotsFolder}
+// runFiles and plotFiles are all that a run writes in its folder.
+var runFiles = []string{modelFile, resultFile, historyFile, reportFile}
 
 // writeFiles writes a run's files, the most precious first.
 func writeFiles(dir string, result *solvers.Result) error {

@@ -64,10 +64,9 @@ func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 func run(args []string, stdout, stderr io.Writer) int {
 	p := &process{stdout: stdout, stderr: stderr, started: time.Now()}
 	err := dispatch(args, p)
-	if err == nil {
-		return exitOK
+	if err != nil {
+		p.note("jetpinn: %v", err)
 	}
-	p.note("jetpinn: %v", err)
 	return exitStatus(err)
 }
 
@@ -79,7 +78,6 @@ func dispatch(args []string, p *process) error {
 		kong.Vars{"version": "jetpinn " + version()},
 		kong.Writers(p.stdout, p.stderr),
 		kong.Exit(func(int) { answered = true }),
-		kong.WithHyphenPrefixedParameters(true), // for --eval -u_x
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
 	)
 	command, err := parser.Parse(args)
@@ -87,7 +85,7 @@ func dispatch(args []string, p *process) error {
 		return nil
 	}
 	if err != nil {
-		return inputErrorf("%w\nSee \"jetpinn --help\".", err)
+		return inputErrorf("%w (see jetpinn --help)", err)
 	}
 	if err := kernels.CheckEnvironment(); err != nil {
 		return inputError{err}
@@ -97,6 +95,8 @@ func dispatch(args []string, p *process) error {
 
 func exitStatus(err error) int {
 	switch {
+	case err == nil:
+		return exitOK
 	case errors.As(err, new(interruption)):
 		return exitInterrupted
 	case errors.As(err, new(inputError)), errors.As(err, new(*problem.Error)), errors.As(err, new(*table.Error)):

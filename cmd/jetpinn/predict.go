@@ -2,11 +2,14 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/table"
@@ -14,9 +17,21 @@ import (
 )
 
 type predictCommand struct {
-	Model  string   `arg:"" help:"A model.safetensors that \"jetpinn run\" wrote."`
-	Points string   `arg:"" help:"A table with a column named after each coordinate: CSV, NPY, NPZ or MAT."`
-	Eval   []string `placeholder:"EXPR" sep:"none" help:"An expression to print instead of the fields. It may hold derivatives. May be repeated."`
+	Model  string         `arg:"" help:"A model.safetensors that \"jetpinn run\" wrote."`
+	Points string         `arg:"" help:"A table with a column named after each coordinate: CSV, NPY, NPZ or MAT."`
+	Eval   expressionList `placeholder:"EXPR" help:"An expression to print instead of the fields. It may hold derivatives. May be repeated."`
+}
+
+// expressionList is a repeated flag whose values may start with a minus sign, which kong refuses in a []string.
+type expressionList []string
+
+func (l *expressionList) Decode(ctx *kong.DecodeContext) error {
+	token := ctx.Scan.Pop()
+	if token.IsEOL() {
+		return errors.New("expected an expression")
+	}
+	*l = append(*l, token.String())
+	return nil
 }
 
 func (*predictCommand) Help() string {
@@ -31,7 +46,7 @@ func (c *predictCommand) Run(p *process) error {
 	if err != nil {
 		return inputError{err}
 	}
-	expressions := c.Eval
+	expressions := []string(c.Eval)
 	if len(expressions) == 0 {
 		expressions = model.Fields
 	}

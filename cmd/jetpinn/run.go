@@ -70,7 +70,7 @@ func (c *runCommand) Run(p *process) (err error) {
 		if profileErr != nil {
 			return fmt.Errorf("--cpuprofile: %w", profileErr)
 		}
-		defer func() { err = errors.Join(err, finish()) }()
+		defer func() { err = errors.Join(err, finish(exitStatus(err) != exitBadInput)) }()
 	}
 
 	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -137,7 +137,7 @@ func (c *runCommand) deliver(p *process, out destination, result *solvers.Result
 }
 
 // startProfile keeps the profile in memory until finish, so that it may go in the results' folder, which does not exist yet.
-func startProfile(path string) (finish func() error, err error) {
+func startProfile(path string) (finish func(keep bool) error, err error) {
 	if err := checkWritable(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
@@ -145,8 +145,11 @@ func startProfile(path string) (finish func() error, err error) {
 	if err := pprof.StartCPUProfile(&profile); err != nil {
 		return nil, err
 	}
-	return func() error {
+	return func(keep bool) error {
 		pprof.StopCPUProfile()
+		if !keep {
+			return nil
+		}
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}

@@ -46,7 +46,7 @@ func summary(r *solvers.Result, dir string) []byte {
 		return fmt.Sprintf("%s\t%.7g\t%.2g", name, e.Value, *e.StdErr)
 	})
 	section(&page, "Warnings", r.Warnings, func(warning string) string { return warning })
-	page.table(fmt.Sprintf("Results are in %s: %s", dir, strings.Join(runFilesIn(dir), ", ")))
+	page.table(fmt.Sprintf("Results are in %s: %s", dir, strings.Join(runFiles, ", ")))
 	return page.Bytes()
 }
 
