@@ -36,7 +36,7 @@ type SOAPOptions struct {
 // The first step only finds the bases, and moves no block: in its own bases a gradient is
 // diagonal, and Adam would blow the rounding errors around it up to full steps.
 //
-// See Vyas et al., "SOAP: Improving and Stabilizing Shampoo using Adam", arXiv:2409.11321.
+// See Vyas et al., arXiv:2409.11321.
 type SOAP struct {
 	f       Objective
 	options SOAPOptions

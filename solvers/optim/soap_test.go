@@ -57,7 +57,7 @@ func mustStep(t testing.TB, o Optimizer, x []float64) float64 {
 	return loss
 }
 
-// plainSOAP is Algorithms 3 and 4 of the paper, with the mean in the original coordinates.
+// plainSOAP is the algorithm in dense float64, with the mean in the original coordinates.
 type plainSOAP struct{ l, r, ql, qr, m, v *mat.Dense }
 
 func (p *plainSOAP) direction(g *mat.Dense, step float64, o SOAPOptions) *mat.Dense {
