@@ -49,7 +49,7 @@ func (i interval) padded(share float64) interval { return interval{i.at(-share),
 func (i interval) opened() interval {
 	size := max(math.Abs(i.min), math.Abs(i.max))
 	switch {
-	case i.min > i.max || size < 1/largest:
+	case !drawable(size/10) || size < 1/largest:
 		return interval{-1, 1}
 	case i.length() < 1e-11*size:
 		return interval{i.min - size/10, i.max + size/10}
@@ -57,19 +57,23 @@ func (i interval) opened() interval {
 	return i
 }
 
-// An axis is one side of a panel. Its ticks are chosen for it if it has none.
+// An axis is one side of a panel. If it has no ticks, ticked chooses them.
 type axis struct {
 	label string
 	interval
 	ticks []plot.Tick
 }
 
-func (a axis) applyTo(to *plot.Axis) {
-	span := a.opened()
+func (a axis) ticked() axis {
+	a.interval = a.opened()
 	if a.ticks == nil {
-		a.ticks = linearTicks(span)
+		a.ticks = linearTicks(a.interval)
 	}
-	to.Min, to.Max, to.Padding = span.min, span.max, 0
+	return a
+}
+
+func (a axis) applyTo(to *plot.Axis) {
+	to.Min, to.Max, to.Padding = a.min, a.max, 0
 	to.Label.Text, to.Label.Padding = printable(a.label), 2
 	to.Color, to.Tick.Color, to.Tick.Length, to.Tick.Marker = ink, ink, 3, plot.ConstantTicks(a.ticks)
 	setFont(&to.Label.TextStyle, 9)

@@ -13,15 +13,14 @@ import (
 
 // Sizes, in points.
 const (
-	columnWidth  vg.Length = 290 // of one of the page's three columns
+	columnWidth  vg.Length = 290 // of one of the page's columns
 	curveHeight  vg.Length = 150
 	tallest      vg.Length = 210
-	leftMargin   vg.Length = 48 // of a panel's data, as are the next three
-	rightMargin  vg.Length = 12
+	labelMargin  vg.Length = 22 // beside the widest tick label of a vertical axis or a colour bar
+	rightMargin  vg.Length = 12 // of a panel's data, as are the next two
 	topMargin    vg.Length = 18
 	bottomMargin vg.Length = 30
 	barWidth     vg.Length = 9
-	barSpace     vg.Length = 52
 )
 
 // A chart is a row or a table of panels that share a colour bar or a legend.
@@ -65,7 +64,7 @@ func (c *chart) fitY() {
 	}
 }
 
-func (c *chart) span() int { return min(max(len(c.panels), c.columns, 1), 3) }
+func (c *chart) span() int { return min(max(len(c.panels), c.columns, 1), pageColumns) }
 
 func (c *chart) scale() colourScale {
 	if c.colours != nil {
@@ -104,7 +103,14 @@ func (c *chart) svg() string {
 	var scale colourScale
 	mapped := c.panels[0].grid != nil
 	if mapped {
-		scale, keyWidth = c.scale(), barSpace
+		scale = c.scale()
+		keyWidth = marginFor(linearTicks(scale.interval))
+	}
+	var leftMargin vg.Length
+	for i := range c.panels {
+		p := &c.panels[i]
+		p.x, p.y = p.x.ticked(), p.y.ticked()
+		leftMargin = max(leftMargin, marginFor(p.y.ticks))
 	}
 	across := min(len(c.panels), 3)
 	if len(c.panels)%4 == 0 {
@@ -134,6 +140,21 @@ func (c *chart) svg() string {
 	return out.element()
 }
 
+// marginFor returns the room that ticks need. It is the same for all short labels, so that figures line up.
+func marginFor(ticks []plot.Tick) vg.Length {
+	widest, style := vg.Length(28), tickStyle()
+	for _, tick := range ticks {
+		widest = max(widest, style.Width(tick.Label))
+	}
+	return widest + labelMargin
+}
+
+func tickStyle() draw.TextStyle {
+	style := draw.TextStyle{Handler: plot.DefaultTextHandler, YAlign: draw.YCenter}
+	setFont(&style, 8)
+	return style
+}
+
 // size returns that of the panel's data, given the greatest width.
 func (p *panel) size(room vg.Length) vg.Point {
 	if p.aspect == 0 {
@@ -161,7 +182,7 @@ func (p *panel) draw(out *canvas, at vg.Rectangle, scale colourScale) {
 	}
 	// gonum/plot fits the data into what the axes leave, so give it as much more as they take.
 	outer := draw.Canvas{Canvas: out, Rectangle: at}
-	outer = draw.Crop(outer, -leftMargin, rightMargin, -bottomMargin, 0)
+	outer = draw.Crop(outer, -marginFor(p.y.ticks), rightMargin, -bottomMargin, 0)
 	inner := frame.DataCanvas(outer)
 	frame.Draw(draw.Crop(outer, at.Min.X-inner.Min.X, at.Max.X-inner.Max.X, at.Min.Y-inner.Min.Y, at.Max.Y-inner.Max.Y))
 
@@ -179,8 +200,7 @@ func drawColourBar(out *canvas, at vg.Rectangle, scale colourScale) {
 	}
 	out.drawPicture(at, scale.paint(ramp))
 	bar := draw.Canvas{Canvas: out, Rectangle: at}
-	style := draw.TextStyle{Handler: plot.DefaultTextHandler, YAlign: draw.YCenter}
-	setFont(&style, 8)
+	style := tickStyle()
 	for _, tick := range linearTicks(scale.interval) {
 		y := bar.Y((tick.Value - scale.min) / scale.length())
 		bar.StrokeLine2(draw.LineStyle{Color: ink, Width: 0.5}, at.Max.X, y, at.Max.X+2, y)

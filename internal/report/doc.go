@@ -1,7 +1,7 @@
 // Package report draws a result as one self-contained page, and each of its figures as an SVG file.
 //
 // The work has three layers. A view (view.go) chooses the lines or planes on which a quantity is shown.
-// The figure makers (fields.go, observed.go, training.go) evaluate the model there and fill a chart,
+// The figure makers (fields.go, observed.go, sites.go, training.go) evaluate the model there and fill a chart,
 // which is plain numbers. Then chart.go lays the chart out with gonum/plot.
 //
 // NaN marks what is not drawn: a point outside the domain, or outside the places where a field has

@@ -59,12 +59,23 @@ func residualSection(r *solvers.Result) *section {
 		for _, relation := range term.Relations {
 			q := &quantity{
 				result: r, name: "residual " + relation.Name, title: relation.Name, caption: relation.Text, signed: true,
-				expr: diff.Sub(relation.Left, relation.Right), regions: []*geom.Region{term.Region},
+				expr: diff.Sub(relation.Left, relation.Right), regions: regionsOf(term),
+			}
+			if q.regions != nil {
+				q.caption += ", on " + term.Place
 			}
 			s.jobs = append(s.jobs, q.figures)
 		}
 	}
 	return s
+}
+
+// regionsOf returns none for the whole domain, which is several times quicker to test than a region.
+func regionsOf(term problem.Term) []*geom.Region {
+	if term.Place == "domain" {
+		return nil
+	}
+	return []*geom.Region{term.Region}
 }
 
 // support returns the volumes whose equations hold every field of e. None stands for the whole domain,
@@ -79,6 +90,9 @@ func support(system *problem.System, e diff.Expr) (regions []*geom.Region) {
 		}
 		absent := func(field diff.Expr) bool { return !present[field.Name()] }
 		if term.Region.Dimension() == len(system.Coordinates) && !slices.ContainsFunc(diff.Find(diff.KindField, e), absent) {
+			if regionsOf(term) == nil {
+				return nil
+			}
 			regions = append(regions, term.Region)
 		}
 	}

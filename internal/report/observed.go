@@ -43,7 +43,7 @@ type misfit struct {
 func dataSection(r *solvers.Result) *section {
 	return &section{
 		ID: "data", Title: "Fit to the data", jobs: comparisons(r, "data", r.System.Data),
-		Note: "Dots are observations and lines are predictions. A misfit is prediction less observation. One that is systematic, " +
+		Note: "Dots are observations and solid lines are predictions. A misfit is prediction less observation. One that is systematic, " +
 			"or well above the noise, means that the data and the equations disagree or that training is unfinished.",
 	}
 }
@@ -51,7 +51,7 @@ func dataSection(r *solvers.Result) *section {
 func testSection(r *solvers.Result) *section {
 	return &section{
 		ID: "tests", Title: "Prediction of the test values", jobs: comparisons(r, "test", r.System.Tests),
-		Note: "These values took no part in training. Dots are test values and lines are predictions.",
+		Note: "These values took no part in training. Dots are test values and solid lines are predictions.",
 	}
 }
 
@@ -75,6 +75,9 @@ func (c comparison) figures(model *nn.Model, kind string, set problem.Dataset) [
 	c.predict(set)
 	if c.aligned {
 		f.Caption = alignedNote
+	}
+	if len(c.observed) == mostRows {
+		f.Caption += fmt.Sprintf(" At most %d rows are compared.", mostRows)
 	}
 	if c.observation.Sigma > 0 {
 		f.Caption += fmt.Sprintf(" The stated noise is %s.", number(3, c.observation.Sigma))

@@ -11,8 +11,12 @@ import (
 	"github.com/jetpinn/jetpinn/solvers"
 )
 
-// mostSubjects limits the fields, equations or observed quantities that a section draws.
-const mostSubjects = 18
+const (
+	// mostSubjects limits the fields, equations or observed quantities that a section draws.
+	mostSubjects = 18
+	mostPerJob   = 2
+	pageColumns  = 3
+)
 
 // A section is a run of figures under one heading.
 type section struct {
@@ -24,7 +28,7 @@ type section struct {
 	jobs []job
 }
 
-// A job makes the figures of one subject.
+// A job makes the figures of one subject. A section shows every first figure before any second one.
 type job func() []*figure
 
 // A figure is a chart with its words. One that cannot be drawn has no panels, and its caption says why.
@@ -32,7 +36,7 @@ type figure struct {
 	Title, Caption string
 	Misfits        []misfit
 	SVG            template.HTML
-	// Span is the number of the page's three columns that it takes.
+	// Span is the number of the page's columns that it takes.
 	Span int
 
 	name  string // of its file, before that is made safe
@@ -87,10 +91,22 @@ func drawAll(sections []*section, threads int) {
 	}
 	group.Wait()
 	for i, s := range sections {
-		for _, figures := range made[i] {
-			s.Figures = append(s.Figures, figures...)
+		for rank := range mostPerJob {
+			for _, figures := range made[i] {
+				if rank < len(figures) {
+					s.Figures = append(s.Figures, figures[rank])
+				}
+			}
 		}
 	}
+}
+
+// Span returns the number of the page's columns that the section takes, so that small ones share a row.
+func (s *section) Span() (columns int) {
+	for _, f := range s.Figures {
+		columns += f.Span
+	}
+	return min(columns, pageColumns)
 }
 
 // render replaces the chart, whose grids are large, by its drawing.

@@ -7,6 +7,8 @@ import (
 
 const (
 	mostPanels = 12
+	// mostApart is the number of sites up to which each has a panel of its own.
+	mostApart = 4
 	// fewestPerSite is the mean number of rows from which sites are worth a curve each.
 	fewestPerSite = 4
 )
@@ -44,7 +46,7 @@ func (c *comparison) findSites() *sites {
 	}
 	// Many sites share panels, and the first coordinate that varies tells them apart.
 	s.titleAxes = others
-	if first := slices.IndexFunc(others, func(axis int) bool { return levels[axis] > 1 }); len(all) > 4 && levels[others[first]] <= len(distinct) {
+	if first := slices.IndexFunc(others, func(axis int) bool { return levels[axis] > 1 }); len(all) > mostApart && levels[others[first]] <= len(distinct) {
 		s.titleAxes, s.legendAxes = slices.Concat(others[:first], others[first+1:]), others[first:first+1]
 	}
 	for _, group := range c.split(rows, s.titleAxes) {
@@ -70,12 +72,12 @@ func (c *comparison) orderBy(axes []int) func(a, b int) int {
 // split groups the rows that agree along the axes, keeping their order within each group.
 func (c *comparison) split(rows, axes []int) (groups [][]int) {
 	order := c.orderBy(axes)
-	for _, row := range rows {
-		i, found := slices.BinarySearchFunc(groups, row, func(group []int, row int) int { return order(group[0], row) })
-		if !found {
-			groups = slices.Insert(groups, i, nil)
+	rows = slices.SortedStableFunc(slices.Values(rows), order)
+	for i, row := range rows {
+		if i == 0 || order(rows[i-1], row) != 0 {
+			groups = append(groups, nil)
 		}
-		groups[i] = append(groups[i], row)
+		groups[len(groups)-1] = append(groups[len(groups)-1], row)
 	}
 	return groups
 }

@@ -20,10 +20,10 @@ func lossSection(r *solvers.Result) *section {
 	history := evenly(r.History, mostRecords)
 	s.jobs = []job{
 		func() []*figure {
-			return []*figure{{name: "loss", Title: "Loss", chart: lossChart(1,
-				lossCurve("training", history, func(record solvers.Record) float64 { return record.Loss }),
-				lossCurve("validation", history, func(record solvers.Record) float64 { return record.Validation }),
-			)}}
+			training := lossCurve("training", history, func(record solvers.Record) float64 { return record.Loss })
+			validation := lossCurve("validation", history, func(record solvers.Record) float64 { return record.Validation })
+			validation.dashed = true
+			return []*figure{{name: "loss", Title: "Loss", chart: lossChart(1, training, validation)}}
 		},
 		func() []*figure {
 			return []*figure{{name: "loss terms", Title: "Parts of the training loss", chart: lossChart(2, termCurves(r.Terms, history)...)}}
@@ -93,7 +93,7 @@ func conflictSection(r *solvers.Result) *section {
 	s.jobs = []job{func() []*figure {
 		return []*figure{{
 			name: "conflict", Title: "Which loss rose", Caption: "Colour gives the share of the steps in each bin.",
-			chart: chart{panels: []panel{strips}, colours: &interval{0, 1}, columns: 3},
+			chart: chart{panels: []panel{strips}, colours: &interval{0, 1}, columns: pageColumns},
 		}}
 	}}
 	return s

@@ -38,18 +38,25 @@ type cut struct {
 
 func newView(system *problem.System, regions ...*geom.Region) *view {
 	v := &view{system: system, regions: regions, stops: make([][]float64, len(system.Coordinates))}
-	var samples, corners []geom.Points
+	var samples [][]float64
 	for _, r := range regions {
-		samples, corners = append(samples, r.Sample(probes, 1, geom.LowDiscrepancy)), append(corners, r.Corners())
+		points := r.Sample(probes, 1, geom.LowDiscrepancy)
+		for i := range points.Len() {
+			samples = append(samples, points.At(i))
+		}
 	}
 	for i, a := range system.Domain.Axes() {
 		extent := interval{a.Min, a.Max}
-		if len(regions) > 0 {
-			values := column(samples, i)
+		if len(samples) > 0 {
+			values := make([]float64, len(samples))
+			for j, point := range samples {
+				values[j] = point[i]
+			}
 			if levels := levelsOf(values); len(levels) < probes/8 {
 				v.stops[i] = evenly(levels, mostStops)
+			} else {
+				extent = v.reach(samples, i, nothing.including(values...), extent)
 			}
-			extent = reach(nothing.including(values...), nothing.including(column(corners, i)...), extent)
 		}
 		v.extent = append(v.extent, extent)
 		if v.stops[i] == nil {
@@ -60,25 +67,32 @@ func newView(system *problem.System, regions ...*geom.Region) *view {
 	return v
 }
 
-// reach estimates a region's range. Samples fall short of it, so they are padded unless a corner lies beyond them.
-func reach(samples, corners, limits interval) interval {
-	extent := samples.padded(0.05)
-	if corners.min <= samples.min {
-		extent.min = corners.min
-	}
-	if corners.max >= samples.max {
-		extent.max = corners.max
-	}
-	return interval{max(extent.min, limits.min), min(extent.max, limits.max)}
-}
-
-func column(sets []geom.Points, axis int) (values []float64) {
-	for _, points := range sets {
-		if points.Len() > 0 {
-			values = append(values, points.Coordinates[axis]...)
+// reach returns the view's range along an axis. Samples fall short of it, so the outermost are pushed to the edge.
+func (v *view) reach(samples [][]float64, axis int, sampled, limits interval) interval {
+	extent, inner, outer := sampled, sampled.padded(-0.05), sampled.padded(0.1)
+	for _, point := range samples {
+		if point[axis] < inner.min {
+			extent = extent.including(v.edge(point, axis, max(outer.min, limits.min)))
+		} else if point[axis] > inner.max {
+			extent = extent.including(v.edge(point, axis, min(outer.max, limits.max)))
 		}
 	}
-	return values
+	return extent
+}
+
+// edge returns how far a point can move towards a goal along an axis and stay in the view.
+func (v *view) edge(from []float64, axis int, goal float64) float64 {
+	point, inside, outside := slices.Clone(from), from[axis], goal
+	point[axis] = goal
+	for step := 0; step < 20 && inside != goal; step++ {
+		if v.contains(point) {
+			inside = point[axis]
+		} else {
+			outside = point[axis]
+		}
+		point[axis] = (inside + outside) / 2
+	}
+	return inside
 }
 
 // levelsOf returns the distinct values, in order.
