@@ -132,18 +132,18 @@ func (c *compiler) namedShape(text excerpt) (*geom.Shape, error) {
 }
 
 func (c *compiler) primitive(name string, text excerpt, arguments []excerpt) (*geom.Shape, error) {
-	space := 0
+	var space []string
 	for _, axis := range c.scope.Axes {
 		if axis.Space {
-			space++
+			space = append(space, axis.Name)
 		}
 	}
 	p, ok := primitives[name]
 	switch {
 	case !ok:
 		return nil, text.errorf("unknown kind of shape %q%s", name, hint(name, sortedKeys(primitives)))
-	case p.space != space:
-		return nil, text.errorf("%s needs %d space coordinates, and the domain has %d", name, p.space, space)
+	case p.space != len(space):
+		return nil, text.errorf("%s needs %d space coordinates, and the domain has %d", name, p.space, len(space))
 	case !p.takes(len(arguments)):
 		return nil, text.errorf("write %s(%s), not with %d numbers", name, p.parameters, len(arguments))
 	case len(arguments) > maxShapeNumbers:
@@ -156,9 +156,24 @@ func (c *compiler) primitive(name string, text excerpt, arguments []excerpt) (*g
 			return nil, err
 		}
 	}
-	shape, err := p.build(numbers)
+	shape, err := p.build(inAxisOrder(numbers, space))
 	if err != nil {
 		return nil, text.errorf("this is no %s: %v", name, err)
 	}
 	return shape, c.shapes.count(shape, len(numbers), text)
+}
+
+// inAxisOrder makes a shape's x mean the coordinate x, even if y was declared first.
+// Coordinates with other names go by position.
+func inAxisOrder(numbers []float64, space []string) []float64 {
+	usual := []string{"x", "y", "z"}[:len(space)]
+	if !slices.Equal(slices.Sorted(slices.Values(space)), usual) {
+		return numbers
+	}
+	ordered := slices.Clone(numbers)
+	for i := range len(numbers) - len(numbers)%len(space) { // A radius may follow the last whole point.
+		axis := i % len(space)
+		ordered[i] = numbers[i-axis+slices.Index(usual, space[axis])]
+	}
+	return ordered
 }
