@@ -131,7 +131,7 @@ func spread(n *nn.Network, weights []float64, random *rand.Rand) {
 				matrix[j] *= knob("out", 0.1)
 			}
 		case i == 0:
-			uniform(matrix, knob("w0", 2))
+			uniform(matrix, knob("w0", 3))
 			uniform(biases, knob("b0", 2))
 		default:
 			for j := range matrix {

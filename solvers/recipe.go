@@ -13,7 +13,7 @@ import (
 // follow runs the stages.
 func (r *run) follow() (end ending, err error) {
 	train := r.system.Train
-	r.trial = newTrial(r.system, r.scales, r.networks(int(knob("width", 16))), newRandom(train.Seed, streamWeights))
+	r.trial = newTrial(r.system, r.scales, r.networks(int(knob("width", 12))), newRandom(train.Seed, streamWeights))
 	stages := train.Stages
 	if len(stages) == 0 {
 		stages = []problem.Stage{{}}
@@ -56,7 +56,7 @@ func (r *run) complete(given problem.Stage) stage {
 			}
 		}
 		whole := 2 * kernels.Lanes[float64]()
-		st.Points = whole * int(math.Ceil(knob("rows", 2)*float64(len(r.trial.weights))/float64(equations*whole)))
+		st.Points = whole * int(math.Ceil(knob("rows", 1.5)*float64(len(r.trial.weights))/float64(equations*whole)))
 		st.redraw = int(knob("redraw", 5))
 	}
 	return st
@@ -67,7 +67,7 @@ func (r *run) networks(width int) []problem.Network {
 	for _, named := range r.system.Networks {
 		n := named.Network
 		if n.Hidden == nil {
-			n.Hidden = slices.Repeat([]int{width}, int(knob("depth", 2)))
+			n.Hidden = slices.Repeat([]int{width}, int(knob("depth", 3)))
 		}
 		n.Activation = cmp.Or(n.Activation, "sin")
 		if n.Paths == nil {

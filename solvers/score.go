@@ -142,7 +142,7 @@ func scoringPoints(system *problem.System) columns {
 	if axes > 3 {
 		return system.Domain.Whole().Sample(scattered, streamScore, geom.LowDiscrepancy).Coordinates
 	}
-	side := []int{1: 1001, 2: 101, 3: 31}[axes]
+	side := []int{1: 1001, 2: int(knob("side", 101)), 3: 31}[axes]
 	points, point := make(columns, axes), make([]float64, axes)
 	for node := range int(math.Pow(float64(side), float64(axes))) {
 		for axis, c := range system.Coordinates {

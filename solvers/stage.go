@@ -129,14 +129,25 @@ func (s *session) chooseOptimizer() {
 	size := float64(n)
 	switch s.Optimizer {
 	case "lm":
-		s.optimizer = optim.NewLevenbergMarquardt(s.training.objective, n, optim.LMOptions{
-			InitialDamping: knob("lam0", 1e-3), Decrease: knob("dec", 3), Increase: knob("inc", 2), MaxAcceleration: knob("acc", 0.75)})
+		s.optimizer = optim.NewLevenbergMarquardt(s.training.objective, n, optim.LMOptions{InitialDamping: knob("lam0", 1e-5)})
 	case "bfgs":
 		s.optimizer, s.stepWork = optim.NewBFGS(f, n, s.pool, optim.QuasiNewtonOptions{}), 8*size*size
 	case "ssbroyden":
 		s.optimizer, s.stepWork = optim.NewSelfScaledBroyden(f, n, s.pool, optim.QuasiNewtonOptions{}), 8*size*size
 	case "lbfgs":
 		s.optimizer, s.stepWork = optim.NewLBFGS(f, n, optim.LBFGSOptions{}), 4000*size
+	case "soap":
+		var blocks []optim.Block
+		for i := range s.trial.Networks {
+			for _, shape := range s.trial.Networks[i].Shapes() {
+				if shape.Sources > 0 {
+					blocks = append(blocks, optim.Block{Offset: s.trial.Offset(i) + shape.Weights, Rows: shape.Width, Columns: shape.Sources})
+					s.stepWork += 8 * float64(shape.Width*shape.Sources*(shape.Width+shape.Sources))
+				}
+			}
+		}
+		soap := optim.NewSOAP(f, n, blocks, s.pool, optim.SOAPOptions{Beta1: knob("beta1", 0.95), Beta2: knob("beta2", 0.99), Period: int(knob("period", 10))})
+		s.optimizer, s.setRate = soap, soap.SetRate
 	default:
 		adam := optim.NewAdam(f, n, optim.AdamOptions{})
 		s.optimizer, s.setRate, s.stepWork = adam, adam.SetRate, 200*size

@@ -43,10 +43,10 @@ func TestLevenbergMarquardtFindsKnownMinima(t *testing.T) {
 			r[0] = x[0]*x[0] + x[1]*x[1] + x[2]*x[2] - 1
 		}}, []float64{1, 2, 3}, 0},
 	} {
-		for _, plain := range []bool{false, true} {
-			lm := NewLevenbergMarquardt(c.f, len(c.start), LMOptions{NoAcceleration: plain})
+		for _, corrections := range []int{-1, 1, 0} {
+			lm := NewLevenbergMarquardt(c.f, len(c.start), LMOptions{Corrections: corrections})
 			if loss, _ := descend(t, lm, c.f, slices.Clone(c.start), 500); math.Abs(loss-c.want) > 1e-5*c.want+1e-24 {
-				t.Errorf("%s, plain %t: the loss is %g, want %g", name, plain, loss, c.want)
+				t.Errorf("%s, corrections %d: the loss is %g, want %g", name, corrections, loss, c.want)
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func TestAccelerationFollowsANarrowValley(t *testing.T) {
 		}
 		return count
 	}
-	if bent, straight := steps(LMOptions{}), steps(LMOptions{NoAcceleration: true}); 3*bent > straight {
+	if bent, straight := steps(LMOptions{}), steps(LMOptions{Corrections: -1}); 3*bent > straight {
 		t.Errorf("%d steps with acceleration, %d without", bent, straight)
 	}
 }

@@ -23,7 +23,7 @@ type Objective interface {
 }
 
 // LeastSquares is an objective whose loss is ‖r‖², for residuals r with
-// Jacobian J. Factor, Solve and Curvature refer to the latest Linearize, even
+// Jacobian J. Factor and Solve refer to the latest Linearize, even
 // if Loss has been called at other points since.
 type LeastSquares interface {
 	Objective
@@ -34,14 +34,13 @@ type LeastSquares interface {
 	Factor(shift []float64) bool
 	// Solve overwrites dst with (JᵀJ + diag(shift))⁻¹ b, by the latest Factor.
 	Solve(dst, b []float64)
-	// Curvature overwrites dst with Jᵀ r_vv, where r_vv is the second
-	// derivative of r at x along v.
-	Curvature(x, v, dst []float64)
+	// Project overwrites dst with J(x)ᵀ r(trial), and returns the loss at trial.
+	Project(x, trial, dst []float64) float64
 }
 
 // Optimizer lowers an objective one step at a time.
 type Optimizer interface {
-	// Step updates x in place and returns the loss there; Adam alone returns the
+	// Step updates x in place and returns the loss there; Adam and SOAP return the
 	// loss before the update. The error is nil, ErrStalled or ErrNotFinite.
 	Step(x []float64) (loss float64, err error)
 	// Refresh says that the objective or x has changed. It drops the remembered

@@ -90,7 +90,7 @@ func TestNotFiniteTrialsAreRefused(t *testing.T) {
 	// The first full step of every method leaves the logarithm's domain.
 	f := &residuals{count: 1, at: func(r, x []float64) { r[0] = math.Log(100 * x[0]) }}
 	all := descenders(f, 1, nil)
-	all["plain lm"] = NewLevenbergMarquardt(f, 1, LMOptions{NoAcceleration: true})
+	all["plain lm"] = NewLevenbergMarquardt(f, 1, LMOptions{Corrections: -1})
 	for name, o := range all {
 		x := []float64{0.5}
 		descend(t, o, f, x, 200)

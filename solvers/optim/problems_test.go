@@ -67,7 +67,11 @@ func (b *bowl) Solve(dst, rhs []float64) {
 	}
 }
 
-func (b *bowl) Curvature(_, _, dst []float64) { clear(dst) }
+func (b *bowl) Project(_, trial, dst []float64) float64 {
+	loss := b.Gradient(trial, dst) // J is constant
+	floats.Scale(0.5, dst)
+	return loss
+}
 
 // residuals is a least-squares problem solved with finite differences and gonum.
 type residuals struct {
@@ -117,14 +121,9 @@ func (p *residuals) Solve(dst, b []float64) {
 	_ = p.factor.SolveVecTo(mat.NewVecDense(len(dst), dst), mat.NewVecDense(len(b), b))
 }
 
-func (p *residuals) Curvature(x, v, dst []float64) {
-	const h = 0.1
-	moved := make([]float64, len(x))
-	second := p.values(floats.AddScaledTo(moved, x, h, v))
-	floats.Add(second, p.values(floats.AddScaledTo(moved, x, -h, v)))
-	floats.AddScaled(second, -2, p.values(x))
-	floats.Scale(1/(h*h), second)
-	p.pullBack(dst, second)
+func (p *residuals) Project(_, trial, dst []float64) float64 {
+	p.pullBack(dst, p.values(trial))
+	return p.Loss(trial)
 }
 
 // descend steps until the optimiser stalls, checking what every step promises.

@@ -3,6 +3,8 @@ package loss
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/jetpinn/jetpinn/internal/linalg"
 	"github.com/jetpinn/jetpinn/kernels"
 )
@@ -146,29 +148,10 @@ func (o *objective[T]) Factor(shift []float64) bool {
 
 func (o *objective[T]) Solve(dst, b []float64) { o.cholesky.Solve(dst, b) }
 
-// curvatureStep is the fraction of v over which r_vv is taken as a central difference.
-const curvatureStep = 0.25
-
-func (o *objective[T]) Curvature(x, v, dst []float64) {
-	for i := range x {
-		o.ahead[i], o.behind[i] = T(x[i]+curvatureStep*v[i]), T(x[i]-curvatureStep*v[i])
-	}
-	kernels.Convert(o.weights, x)
-	o.run(curving)
+func (o *objective[T]) Project(x, trial, dst []float64) float64 {
+	kernels.Convert(o.origin, x)
+	loss := o.evaluate(projecting, trial)
 	o.collect(dst)
-	for i := range dst {
-		dst[i] /= 2 * curvatureStep * curvatureStep
-	}
-}
-
-// addCurvature adds Jᵀ times the second difference of a bundle's residuals, doubled, to the gradient.
-func (e *engine[T]) addCurvature(w *worker[T], b *bundle[T], points *pointSet[T], index int) {
-	b.forward(points, index, e.ahead)
-	w.seed(b, kernels.Store)
-	b.forward(points, index, e.behind)
-	w.seed(b, kernels.Add)
-	b.forward(points, index, e.weights)
-	w.seed(b, kernels.Subtract)
-	w.seed(b, kernels.Subtract)
-	w.addGradient(b)
+	floats.Scale(0.5, dst)
+	return loss
 }

@@ -34,7 +34,7 @@ type Objective interface {
 // New compiles the terms, to be evaluated in precision T on the pool.
 func New[T kernels.Float](graph *nn.Graph, coordinates []diff.Expr, terms []Term, pool *kernels.Pool) Objective {
 	set, size := kernels.For[T](), graph.Size()
-	e := &engine[T]{pool: pool, weights: kernels.Alloc[T](size), ahead: kernels.Alloc[T](size), behind: kernels.Alloc[T](size)}
+	e := &engine[T]{pool: pool, weights: kernels.Alloc[T](size), origin: kernels.Alloc[T](size)}
 	for _, spec := range terms {
 		e.terms, e.first = append(e.terms, compile(set, graph, coordinates, spec)), append(e.first, e.residuals)
 		e.residuals += len(spec.Residuals)
@@ -57,7 +57,8 @@ type engine[T kernels.Float] struct {
 	staging  staging
 	work     float64
 
-	weights, ahead, behind []T
+	weights []T
+	origin  []T // where projecting takes the Jacobian
 }
 
 type objective[T kernels.Float] struct {
@@ -79,7 +80,7 @@ const (
 	evaluating job = iota
 	differentiating
 	linearizing
-	curving
+	projecting
 	listing
 	collecting
 	addingGrams
@@ -189,7 +190,9 @@ func (o *objective[T]) run(j job) {
 }
 
 // share returns the part of n items that falls to a worker.
-func share(n, worker, workers int) (from, to int) { return n * worker / workers, n * (worker + 1) / workers }
+func share(n, worker, workers int) (from, to int) {
+	return n * worker / workers, n * (worker + 1) / workers
+}
 
 // Do carries out one worker's part of the current job.
 func (o *objective[T]) Do(worker int) {
@@ -221,8 +224,8 @@ func (o *objective[T]) cost(term int) float64 {
 		return cost + float64(t.residuals)*(3*cost+float64(residuals*t.touched)*float64(t.touched))
 	case o.job == differentiating:
 		return 3 * cost
-	case o.job == curving:
-		return 5 * cost
+	case o.job == projecting:
+		return 4 * cost
 	}
 	return cost
 }
@@ -254,10 +257,6 @@ func (o *objective[T]) sweep(worker int) {
 
 func (o *objective[T]) visit(w *worker[T], term, index int) {
 	b, points := &w.bundles[term], &o.points[term]
-	if o.job == curving {
-		o.addCurvature(w, b, points, index)
-		return
-	}
 	b.forward(points, index, o.weights)
 	if o.job == listing {
 		perBundle, _, _ := b.bundleShape()
@@ -267,10 +266,15 @@ func (o *objective[T]) visit(w *worker[T], term, index int) {
 		return
 	}
 	w.addSquares(b, o.first[term])
-	if o.job == differentiating {
-		w.seed(b, kernels.Store)
+	switch o.job {
+	case differentiating:
+		w.seed(b)
 		w.addGradient(b)
-	} else if o.job == linearizing {
+	case projecting:
+		w.seed(b)
+		b.forward(points, index, o.origin)
+		w.addGradient(b)
+	case linearizing:
 		w.addJacobian(b)
 	}
 }

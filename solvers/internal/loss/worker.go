@@ -104,9 +104,9 @@ func (b *bundle[T]) seeded(tile int) (arena []T) {
 	return arena
 }
 
-// seed combines 2w/count times the residuals into the seeds.
-func (w *worker[T]) seed(b *bundle[T], mode kernels.Mode) {
-	w.set.MatMul(b.seeds, kernels.Matrix[T]{Data: b.points.slope, RowStride: b.seeds.Rows, ColStride: 1}, b.residuals, nil, mode)
+// seed sets the seeds to the derivative of the loss: 2w/count times the residuals.
+func (w *worker[T]) seed(b *bundle[T]) {
+	w.set.MatMul(b.seeds, kernels.Matrix[T]{Data: b.points.slope, RowStride: b.seeds.Rows, ColStride: 1}, b.residuals, nil, kernels.Store)
 }
 
 func (w *worker[T]) addGradient(b *bundle[T]) {
