@@ -130,6 +130,7 @@ func TestPlaces(t *testing.T) {
 	ball := must(Ball(0, 0, 0, 1))
 	room := must(NewDomain(space(-2, 2, -2, 2, -2, 2), less(Box, ball)))
 	channel := must(NewDomain([]Axis{{0, 3, true, true}, {0, 1, true, false}}, nil))
+	wedge := must(NewDomain(space(0, 4, 0, 3), must(Polygon([]float64{0, 0, 4, 0, 0, 3}))))
 	rest := func(d *Domain, clauses ...Clause) Clause {
 		return Clause{Boundary: true, Except: []*Region{must(d.Place(clauses...))}}
 	}
@@ -167,6 +168,10 @@ func TestPlaces(t *testing.T) {
 		"rest":               {plate, clauses{rest(plate, on(hole), where(Bound{0, Equal, 0}, Bound{1, Below, 1}))}, 1, 31, true},
 		"rest of a volume":   {plate, clauses{rest(plate, where(Bound{0, Below, 6}))}, 1, 16, true},
 		"no rest":            {plate, clauses{rest(plate, boundary())}, 0, 0, false},
+		"slanted side":       {wedge, clauses{{Lines: []Line{{-3, -4, -12}}}}, 1, 5, true},
+		"slanted slice":      {wedge, clauses{{Lines: []Line{{3, -4, 0}}}}, 1, 2.5, true},
+		"rest of a wedge":    {wedge, clauses{rest(wedge, Clause{Lines: []Line{{3, 4, 12}}})}, 1, 7, true},
+		"line beyond":        {wedge, clauses{{Lines: []Line{{1, 1, 5}}}}, 0, 0, false},
 		"start":              {rod, clauses{where(Bound{0, Equal, 0})}, 1, 2, false},
 		"ends":               {rod, clauses{boundary()}, 1, 10, true},
 		"rest after a start": {rod, clauses{rest(rod, where(Bound{0, Equal, 0}))}, 1, 10, true},

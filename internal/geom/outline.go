@@ -41,19 +41,38 @@ func (d *Domain) sameEllipse(p, q *patch) bool {
 	})
 }
 
-// surface returns the pieces that lie on every outline that the clause names.
+// surface returns the pieces that lie on every outline and line that the clause names.
 func (d *Domain) surface(clause Clause) []piece {
-	if len(clause.Outlines) == 0 {
-		return slices.Clone(d.boundary.pieces)
-	}
-	pieces := d.outline(clause.Outlines[0])
-	for _, shape := range clause.Outlines[1:] {
-		pieces = d.refine(d.on(d.outline(shape)), pieces...)
+	var all [][]piece
+	for _, shape := range clause.Outlines {
+		all = append(all, d.outline(shape))
 	}
 	if clause.Boundary {
-		pieces = d.refine(d.on(d.boundary.pieces), pieces...)
+		all = append(all, slices.Clone(d.boundary.pieces))
+	}
+	for _, l := range clause.Lines {
+		all = append(all, d.slant(l))
+	}
+	pieces := all[0]
+	for _, others := range all[1:] {
+		pieces = d.refine(d.on(others), pieces...)
 	}
 	return pieces
+}
+
+// slant returns the part of a line that is in the domain.
+func (d *Domain) slant(l Line) []piece {
+	x, y := d.axes[d.space[0]], d.axes[d.space[1]]
+	bottom, top := (l.C-l.B*y.Min)/l.A, (l.C-l.B*y.Max)/l.A
+	from, to := max(x.Min, min(bottom, top)), min(x.Max, max(bottom, top))
+	if !(to-from > nudge*d.unit[d.space[0]]) {
+		return nil
+	}
+	at := func(x float64) [2]float64 { return [2]float64{x, min(max((l.C-l.A*x)/l.B, y.Min), y.Max)} }
+	p, length := d.everything().along(segment{[2]int(d.space), at(from), at(to)}), math.Hypot(l.A, l.B)
+	p = p.facing(d.space[0], l.A/length)
+	p.normal[d.space[1]] = l.B / length
+	return d.section(piece{patch: p})
 }
 
 // on keeps the points that lie on one of some pieces of outline.

@@ -11,6 +11,8 @@ type Clause struct {
 	Boundary bool
 	// Outlines keeps each shape's share of the boundary or, if the domain does not use it, its whole outline.
 	Outlines []*Shape
+	// Lines keeps what lies on each line. The domain must have two space axes.
+	Lines []Line
 	// Inside keeps what lies in each shape.
 	Inside []*Shape
 	// Bounds compare an axis with a value.
@@ -21,6 +23,10 @@ type Clause struct {
 	// of an input, or of a lower dimension than the boundary take nothing.
 	Except []*Region
 }
+
+// A Line is where A×x + B×y = C, for the two space axes x and y. Neither A nor B may be 0.
+// Inside the domain its normal is along (A, B).
+type Line struct{ A, B, C float64 }
 
 // A Bound compares an axis with a value.
 type Bound struct {
@@ -60,7 +66,7 @@ func (d *Domain) Place(clauses ...Clause) (*Region, error) {
 // pieces returns the pieces of a clause that are not empty.
 func (d *Domain) pieces(clause Clause) []piece {
 	var pieces []piece
-	if clause.Boundary || len(clause.Outlines) > 0 {
+	if clause.Boundary || len(clause.Outlines)+len(clause.Lines) > 0 {
 		pieces = d.narrow(d.surface(clause), clause.Bounds)
 	} else {
 		pieces = d.slab(clause)
@@ -104,6 +110,32 @@ func (d *Domain) within(s *Shape) cut {
 	return cut{func(c *cursor) bool { return d.holds(s, c.point, tight) }, true, d.sides(s, nil)}
 }
 
+// aroundHoles is the domain's cut for points within its ranges. Where shapes are only taken from the box,
+// it passes the points outside their bounds at once.
+func (d *Domain) aroundHoles() cut {
+	k, s := d.within(d.shape), d.shape
+	if s.operator != Difference {
+		return k
+	}
+	holes := s.right
+	for s = s.left; s.operator == Difference; s = s.left {
+		holes = Combine(holes, Union, s.right)
+	}
+	if s != Box {
+		return k
+	}
+	lo, hi := d.bounds(holes)
+	k.passes = func(c *cursor) bool {
+		for i, axis := range d.space {
+			if x, margin := c.point[axis], nudge*d.unit[axis]; x < lo[i]-margin || x > hi[i]+margin {
+				return true
+			}
+		}
+		return d.holds(d.shape, c.point, tight)
+	}
+	return k
+}
+
 // slab returns the part of the domain within the bounds of a clause: a volume, a face or a slice.
 func (d *Domain) slab(clause Clause) []piece {
 	whole := d.everything()
@@ -126,16 +158,20 @@ func (d *Domain) slab(clause Clause) []piece {
 	case !ok && d.shape == Box:
 		return pieces
 	case !ok:
-		return d.refine(d.within(d.shape), p)
+		return d.refine(d.aroundHoles(), p)
 	case d.shape == Box:
 		p.patch = p.facing(axis, +1)
 		p.flipped = p.lo[axis] <= d.axes[axis].Min+tight*d.unit[axis]
 		return []piece{p}
 	}
-	// The normal is along the axis, unless the domain lies only ahead.
 	p.patch = p.facing(axis, +1)
+	return d.section(p)
+}
+
+// section clips a slice to the domain, and turns its normal round where the domain lies only ahead.
+func (d *Domain) section(p piece) []piece {
 	backed := cut{func(c *cursor) bool { return d.beside(d.shape, c, -1) }, true, d.sides(d.shape, nil)}
-	pieces = d.refine(backed, p)
+	pieces := d.refine(backed, p)
 	p.flipped = true
 	return append(pieces, d.refine(d.rim(d.shape), p)...)
 }

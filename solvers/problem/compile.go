@@ -262,6 +262,16 @@ func (c *compiler) coordinateNames() []string {
 	return names
 }
 
+func (c *compiler) spaceNames() []string {
+	var space []string
+	for _, axis := range c.scope.Axes {
+		if axis.Space {
+			space = append(space, axis.Name)
+		}
+	}
+	return space
+}
+
 // mustBe refuses a name that is not among those that have a role.
 func (c *compiler) mustBe(k key, name, role string, names []string) error {
 	if slices.Contains(names, name) {

@@ -74,7 +74,7 @@ func (c *compiler) narrow(a *alternative, part excerpt) error {
 	return nil
 }
 
-// compare adds a comparison: as a bound if it is linear in one coordinate, and otherwise as a test.
+// compare adds a comparison: as a bound if it is linear in one coordinate, and otherwise as a line or a test.
 func (c *compiler) compare(clause *geom.Clause, link comparison) error {
 	excess, err := link.difference(c.scope.Parse)
 	if err != nil {
@@ -92,9 +92,15 @@ func (c *compiler) compare(clause *geom.Clause, link comparison) error {
 	if !ok || len(coordinates) == 0 {
 		return link.left.errorf("a place compares a coordinate by =, <, <=, > or >=")
 	}
-	if slope, linear := diff.Partial(excess, coordinates[0]).Constant(); linear && slope != 0 && len(coordinates) == 1 {
-		bound := geom.Bound{Axis: slices.Index(names, coordinates[0].Name()), Comparison: sign[0]}
-		bound.Value = 0 - diff.Eval(excess, func(diff.Expr) float64 { return 0 })/slope
+	slopeAlong := func(name string) float64 { // 0 unless it is constant
+		if slope, linear := diff.Partial(excess, diff.Coordinate(name)).Constant(); linear && finite(slope) {
+			return slope
+		}
+		return 0
+	}
+	level := 0 - diff.Eval(excess, func(diff.Expr) float64 { return 0 })
+	if slope := slopeAlong(coordinates[0].Name()); slope != 0 && len(coordinates) == 1 {
+		bound := geom.Bound{Axis: slices.Index(names, coordinates[0].Name()), Comparison: sign[0], Value: level / slope}
 		if slope < 0 {
 			bound.Comparison = sign[1]
 		}
@@ -102,7 +108,12 @@ func (c *compiler) compare(clause *geom.Clause, link comparison) error {
 		return nil
 	}
 	if link.sign == "=" {
-		return link.left.errorf("= in a place fixes one coordinate, as in x = 0; for a slanted or curved line, name a shape that has it as its outline")
+		space := c.spaceNames()
+		if len(space) != 2 || len(coordinates) != 2 || slopeAlong(space[0]) == 0 || slopeAlong(space[1]) == 0 {
+			return link.left.errorf("= in a place fixes one coordinate, as in x = 0, or gives a straight line in a plane; for a curve, name a shape")
+		}
+		clause.Lines = append(clause.Lines, geom.Line{A: slopeAlong(space[0]), B: slopeAlong(space[1]), C: level})
+		return nil
 	}
 	clause.Tests = append(clause.Tests, func(point []float64) bool {
 		return link.holds(diff.Eval(excess, func(leaf diff.Expr) float64 { return point[slices.Index(names, leaf.Name())] }))

@@ -95,7 +95,7 @@ func TestPlacesHaveTheirMeasures(t *testing.T) {
 	for place, want := range map[string]float64{
 		"boundary": 6 + math.Pi/2, "box": 6, "hole, y > 0.5": math.Pi / 4, "y = 0 | y = 1": 4, "x = 2, y ≤ 0.5 | y = 0": 2.5,
 		"2*radius = y": 1.5, "1 - x > 0.5": 0.5, "domain, x >= 1.5": 0.5, "inside(disk(0, 0, 0.5))": math.Pi / 16,
-		"x + y < 0.5": 0.125, "x = 0, y = 0 | x = 2, y = 1": 2, "rest, x = 0": 0.5, "boundary, inside(box - rect(0, 0, 1.5, 1))": 2,
+		"x + y < 0.5": 0.125, "y = 2*x": math.Sqrt(1.25), "x = 0, y = 0 | x = 2, y = 1": 2, "rest, x = 0": 0.5, "boundary, inside(box - rect(0, 0, 1.5, 1))": 2,
 	} {
 		s := mustCompile(t, strings.Replace(plate, "rest =", "#", 1)+`"`+place+`" = "v = 0"`, nil)
 		if got := s.Conditions[len(s.Conditions)-1].Region.Measure(); math.Abs(got-want) > 0.02*want {
@@ -143,7 +143,7 @@ func TestMistakesHaveALineAndACause(t *testing.T) {
 		{"disk(1, 0.5, radius)", "disk(5, 5, radius)", "24", `"hole" has no points`},
 		{"rest =", "boundry =", "23", `did you mean "boundary"`},
 		{"rest =", `"y = 0 | x = 3" =`, "23", `"x = 3" has no points`},
-		{"rest =", `"x = y" =`, "23", "fixes one coordinate"},
+		{"rest =", `"x = y^2" =`, "23", "fixes one coordinate"},
 		{"rest =", `"x = k" =`, "23", "uses the unknown k"},
 		{"rest =", "boundary = 'v = 0'\nrest =", "24", "leave none"},
 		{"dn(u) = 0", "bar(u) = 0", "23", "equations only"},

@@ -132,12 +132,7 @@ func (c *compiler) namedShape(text excerpt) (*geom.Shape, error) {
 }
 
 func (c *compiler) primitive(name string, text excerpt, arguments []excerpt) (*geom.Shape, error) {
-	var space []string
-	for _, axis := range c.scope.Axes {
-		if axis.Space {
-			space = append(space, axis.Name)
-		}
-	}
+	space := c.spaceNames()
 	p, ok := primitives[name]
 	switch {
 	case !ok:

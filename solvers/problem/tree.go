@@ -129,6 +129,11 @@ func explainTOML(err error, text []byte, at position) error {
 	switch unquoted := !strings.ContainsAny(line, `"'`); {
 	case strings.ContainsAny(line, "“”‘’"):
 		cause += `; write straight quotes ("), not curly ones`
+	case strings.ContainsRune(line, '\u00a0'):
+		cause += "; this line has a no-break space, so type its spaces again"
+	case strings.Contains(line, "\r"):
+		cause += "; save the file with LF or CRLF line ends"
+		line, _, _ = strings.Cut(line, "\r")
 	case strings.Contains(line, `\`):
 		cause += `; put text that has backslashes in single quotes`
 	case strings.Contains(cause, "already") || strings.HasPrefix(line, "["):
