@@ -294,7 +294,7 @@ func hint(name string, names []string) string {
 
 func (c *compiler) unknowns() error {
 	for _, unknown := range c.problem.Unknowns {
-		k, u := key("unknowns").child(unknown.Name), Parameter{unknown.Name, 1, math.Inf(-1), math.Inf(1)}
+		k, u := key("unknowns").child(unknown.Name), Parameter{Name: unknown.Name, Start: 1, Min: math.Inf(-1), Max: math.Inf(1)}
 		read := func(name string, value Value, into *float64) (err error) {
 			if value != nil {
 				*into, err = c.number(k.child(name), value)

@@ -13,7 +13,7 @@ func (c *compiler) settings() error {
 	if len(p.Network.Fields) > 0 {
 		return c.errorf("network.fields", "the main network has the fields that no [networks.NAME] lists, so it takes no list")
 	}
-	main := NamedNetwork{"main", p.Network}
+	main := NamedNetwork{Name: "main", Network: p.Network}
 	main.Fields = slices.Clone(p.Fields)
 	for _, name := range sortedKeys(p.Networks) {
 		k, network := key("networks").child(name), p.Networks[name]
@@ -30,19 +30,34 @@ func (c *compiler) settings() error {
 			}
 			main.Fields = slices.Delete(main.Fields, index, index+1)
 		}
-		if err := c.faulted(k, network.validate(network.Fields)); err != nil {
+		named := NamedNetwork{Name: name, Network: network}
+		if err := c.network(k, &named); err != nil {
 			return err
 		}
-		c.system.Networks = append(c.system.Networks, NamedNetwork{name, network})
+		c.system.Networks = append(c.system.Networks, named)
+	}
+	if err := c.network("network", &main); err != nil {
+		return err
 	}
 	if len(main.Fields) > 0 {
 		c.system.Networks = slices.Insert(c.system.Networks, 0, main)
 	}
 	return cmp.Or(
-		c.faulted("network", main.validate(main.Fields)),
 		c.faulted("train", p.Train.validate()),
 		c.faulted("filter", p.Filter.validate(c.coordinateNames())),
 	)
+}
+
+// network checks a network's settings and reads its features.
+func (c *compiler) network(k key, n *NamedNetwork) error {
+	for i, text := range n.Features {
+		feature, err := c.expression(k.child("features").item(i), text, "a feature", diff.KindCoordinate)
+		if err != nil {
+			return err
+		}
+		n.Inputs = append(n.Inputs, feature)
+	}
+	return c.faulted(k, n.validate(n.Fields))
 }
 
 func (c *compiler) faulted(table key, f *fault) error {
@@ -71,7 +86,7 @@ func (c *compiler) fields() error {
 		}
 	}
 	for _, name := range p.Fields {
-		field := Field{name, diff.Field(name), p.Gauge[name]}
+		field := Field{Name: name, Output: diff.Field(name), Gauge: p.Gauge[name]}
 		if text, ok := p.Output[name]; ok {
 			k := key("output").child(name)
 			var err error

@@ -85,7 +85,7 @@ func TestOrderNamesAndWeights(t *testing.T) {
 		same(t, "names", names, []string{"equation.1", "equation.2", "rest.1", "hole.1", "hole.2", "x = 0, 0.25 < y < 0.75"})
 		same(t, "weights", weights, []float64{2, 2, 1, 3, 5, 1})
 		same(t, "the second coordinate", []any{s.Coordinates[1].Name, s.Coordinates[1].Max}, []any{"x", 2.0})
-		same(t, "unknowns", s.Unknowns, []Parameter{{"k", 0.05, 0, math.Inf(1)}})
+		same(t, "unknowns", s.Unknowns, []Parameter{{Name: "k", Start: 0.05, Max: math.Inf(1)}})
 		same(t, "networks", [][]string{s.Networks[0].Fields, s.Networks[1].Fields}, [][]string{{"u"}, {"v"}})
 		same(t, "warnings", s.Warnings, nil)
 	}
@@ -153,6 +153,7 @@ func TestMistakesHaveALineAndACause(t *testing.T) {
 		{"[shapes]", "[network]\n\nhidden = [8, 1.5]\n[shapes]", "21", "whole number"},
 		{"[shapes]", "[[train.stages]]\n[[train.stages]]\noptimizer = 'adan'\n[shapes]", "21", `"adam"`},
 		{"[shapes]", "[weights]\n\nhole.3 = 1\n[shapes]", "21", "did you mean"},
+		{"[shapes]", "[network]\nfeatures = ['sin(x)',\n'u']\n[shapes]", "21", "uses the field u"},
 		{"[shapes]", "[gauge]\nu = 'time'\n[shapes]", "20", "no time"},
 		{"[shapes]", "[output]\nu = 'x'\n[shapes]", "20", "network's value"},
 		{"[shapes]", "[exact]\nu = 'v'\n[shapes]", "20", "uses the field v"},

@@ -34,6 +34,10 @@ type Network struct {
 	HeadHidden []int `toml:"head_hidden"`
 	// Init is "spread" (the default), which spreads the first layer's units over the domain, or "xavier".
 	Init string `toml:"init"`
+	// Features are expressions of the coordinates, of size about 1, that the network gets as further inputs.
+	Features []string `toml:"features"`
+	// Cycle says that the fields repeat in time, with a period that is to be found from the data.
+	Cycle bool `toml:"cycle"`
 	// Fields lists the fields of one of several networks. The main network has the rest.
 	Fields []string `toml:"fields"`
 }

@@ -100,4 +100,6 @@ type Truth struct {
 type NamedNetwork struct {
 	Name string
 	Network
+	// Inputs are the Features, parsed.
+	Inputs []diff.Expr
 }
