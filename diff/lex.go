@@ -50,8 +50,10 @@ var (
 	}
 )
 
-func startsName(r rune) bool    { return r == '_' || unicode.IsLetter(r) }
-func continuesName(r rune) bool { return startsName(r) || unicode.IsDigit(r) || '₀' <= r && r <= '₉' }
+func startsName(r rune) bool { return r == '_' || unicode.IsLetter(r) }
+func continuesName(r rune) bool {
+	return startsName(r) || unicode.IsDigit(r) || '₀' <= r && r <= '₉'
+}
 
 // scan returns the token at or after offset, and where it ends.
 func scan(text string, offset int) (token, int) {

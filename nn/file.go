@@ -211,7 +211,7 @@ func (s storedWindow) restore(m *Model) (w Window, err error) {
 	w = Window{From: s.From, Graph: Graph{Parameters: s.Parameters, Outputs: map[diff.Expr]diff.Expr{}}}
 	var outputs []string
 	for _, stored := range s.Networks {
-		network, scope := Network{stored.Name, make([]diff.Expr, len(stored.Inputs)), stored.Layers}, m.scope(nil, nil, nil)
+		network, scope := Network{stored.Name, make([]diff.Expr, len(stored.Inputs)), stored.Layers}, m.scope(nil, s.Parameters, nil)
 		for i, text := range stored.Inputs {
 			if network.Inputs[i], err = scope.Parse(text); err != nil {
 				return w, err

@@ -18,7 +18,7 @@ const (
 // Network is a small graph of layers. Node 0 is the inputs, and node i the result of Layers[i-1].
 type Network struct {
 	Name string
-	// Inputs are expressions of the coordinates, such as a scaled coordinate or a periodic feature.
+	// Inputs are expressions of the coordinates and the graph's parameters, such as a scaled coordinate or a periodic feature.
 	Inputs []diff.Expr
 	Layers []Layer
 }
@@ -105,9 +105,9 @@ func (n *Network) validate() error {
 		return fmt.Errorf("it must have 1 to %d inputs and at most %d layers", MaxWidth, MaxLayers)
 	}
 	if slices.ContainsFunc(n.Inputs, func(e diff.Expr) bool {
-		return e.Has(diff.KindField | diff.KindVariable | diff.KindNormal | diff.KindBar)
+		return e.Has(diff.KindField | diff.KindNormal | diff.KindBar)
 	}) {
-		return errors.New("its inputs may hold only coordinates")
+		return errors.New("its inputs may hold only coordinates and parameters")
 	}
 	widths := []int{len(n.Inputs)}
 	for i, layer := range n.Layers {

@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/jetpinn/jetpinn/diff"
@@ -12,6 +13,7 @@ type pass[T kernels.Float] struct {
 	set      *kernels.Set[T]
 	channels diff.Channels
 	inputs   *kernels.Program[T]
+	tuning   *kernels.Program[T] // adds to the adjoints of the parameters that the inputs hold
 	network  *Network
 	nodes    []node[T]
 	live     []*node[T] // the layers that the wanted outputs depend on, in order
@@ -24,6 +26,7 @@ type node[T kernels.Float] struct {
 	sources []*node[T]
 	rows    diff.JetRows
 	live    bool
+	trained bool // its value depends on weights, so it needs an adjoint
 	jet     *diff.Jet[T]
 
 	// modes says, for each source, whether this node is the first to give it an adjoint.
@@ -58,6 +61,7 @@ func newPass[T kernels.Float](set *kernels.Set[T], network *Network, offset int,
 		// An odd pitch keeps the channels out of each other's cache sets.
 		rows := diff.JetRows{Width: shape.Width, Pitch: shape.Width | 1, Adjoint: -1}
 		p.nodes[i] = node[T]{Shape: shape, rows: rows, index: i, channels: channels.Len(), stride: rows.Pitch * kernels.Lanes[T]()}
+		p.nodes[i].trained = i > 0 || diff.Find(diff.KindVariable, network.Inputs...) != nil
 	}
 	for i, layer := range slices.Backward(network.Layers) {
 		n := &p.nodes[i+1]
@@ -120,7 +124,7 @@ func (p *pass[T]) placeBackward(arena *layout) {
 	for _, n := range slices.Backward(p.live) {
 		for _, source := range n.sources {
 			mode := kernels.Add
-			if source.rows.Adjoint < 0 && source.index > 0 {
+			if source.rows.Adjoint < 0 && source.trained {
 				source.rows.Adjoint, mode = arena.take(source.height()), kernels.Store
 			}
 			n.modes = append(n.modes, mode)
@@ -130,15 +134,27 @@ func (p *pass[T]) placeBackward(arena *layout) {
 }
 
 // compile makes the pass's programs, which may use the rows from scratch up to end.
-func (p *pass[T]) compile(coordinates map[diff.Expr]int, scratch int) (end int) {
-	var assignments []diff.Assignment
+// rows gives those of the coordinates and parameters, and parameters the row of each one's adjoint.
+func (p *pass[T]) compile(rows map[diff.Expr]int, parameters []diff.Assignment, scratch int) (end int) {
+	rows, first := maps.Clone(rows), p.nodes[0].rows
+	var assignments, tuning []diff.Assignment
+	var jets, adjoints []diff.Expr
 	for i, input := range p.network.Inputs {
 		for c, value := range p.channels.Of(input) {
-			assignments = append(assignments, diff.Assignment{Row: p.nodes[0].rows.A + c*p.nodes[0].rows.Pitch + i, Value: value})
+			assignments = append(assignments, diff.Assignment{Row: first.A + c*first.Pitch + i, Value: value})
+			jets, adjoints = append(jets, value), append(adjoints, diff.Hidden("input", len(adjoints)))
+			rows[adjoints[len(adjoints)-1]] = first.Adjoint + c*first.Pitch + i
 		}
 	}
-	code, end := diff.Compile(coordinates, scratch, 1, assignments)
-	p.inputs = p.set.Compile(code[0])
+	for i, parameter := range parameters {
+		if sum := diff.Hidden("adjoint", i); first.Adjoint >= 0 {
+			rows[sum] = parameter.Row
+			tuning = append(tuning, diff.Assignment{Row: parameter.Row, Value: diff.Add(sum, diff.Pullback(jets, adjoints, parameter.Value))})
+		}
+	}
+	forward, end := diff.Compile(rows, scratch, 1, assignments)
+	backward, tuningEnd := diff.Compile(rows, scratch, 1, tuning)
+	p.inputs, p.tuning, end = p.set.Compile(forward[0]), p.set.Compile(backward[0]), max(end, tuningEnd)
 	for _, n := range p.live {
 		if f, ok := kernels.ParseActivation(n.Layer.Activation); ok {
 			jet, jetEnd := diff.NewJet(p.set, f, p.channels, n.rows, scratch)
@@ -162,7 +178,7 @@ func (n *node[T]) compileSum(set *kernels.Set[T]) {
 		if mode == kernels.Store {
 			pass.Op = kernels.OpCopy
 		}
-		if n.sources[i].index > 0 {
+		if n.sources[i].trained {
 			backward = append(backward, pass)
 		}
 	}
@@ -201,11 +217,12 @@ func (p *pass[T]) backward(arena, weights []T, to *sink[T]) {
 		source, adjoint := n.sources[0], n.tile(arena, n.rows.Adjoint)
 		to.product(n.Weights, adjoint, source.tile(arena, source.rows.A))
 		to.plain(n.Biases, adjoint)
-		if source.index > 0 {
+		if source.trained {
 			transposed := kernels.Matrix[T]{Data: weights[n.Weights:], RowStride: 1, ColStride: n.Sources}
 			p.set.MatMul(source.tile(arena, source.rows.Adjoint), transposed, adjoint, nil, n.modes[0])
 		}
 	}
+	p.tuning.Run(arena, 1)
 }
 
 // sink takes the derivatives with respect to the weights: summed over the lanes into a gradient, or kept apart as a Jacobian.

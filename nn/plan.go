@@ -33,7 +33,8 @@ func NewPlan[T kernels.Float](g *Graph, inputs, exprs []diff.Expr, adjoint bool)
 		rows[input] = arena.take(1)
 	}
 	p.valueRow, p.seedRow, p.onesRow = arena.take(p.count), arena.take(p.count), arena.take(1)
-	targets := p.placeParameters(g, exprs, arena, rows)
+	parameters := p.placeParameters(g, exprs, arena, rows)
+	targets := slices.Clone(parameters)
 	for i := range g.Networks {
 		network := &g.Networks[i]
 		var wanted []string
@@ -68,13 +69,16 @@ func NewPlan[T kernels.Float](g *Graph, inputs, exprs []diff.Expr, adjoint bool)
 	code, scratch := diff.Compile(rows, arena.rows, 1, values, targets)
 	p.values, p.pullback, p.rows = p.set.Compile(code[0]), p.set.Compile(code[1]), scratch
 	for _, pass := range p.passes {
-		p.rows = max(p.rows, pass.compile(rows, scratch))
+		p.rows = max(p.rows, pass.compile(rows, parameters, scratch))
 	}
 	return p
 }
 
 // placeParameters gives the parameters rows, if any is used, and pairs each with the row of its adjoint.
 func (p *Plan[T]) placeParameters(g *Graph, exprs []diff.Expr, arena *layout, rows map[diff.Expr]int) (targets []diff.Assignment) {
+	for _, network := range g.Networks {
+		exprs = slices.Concat(exprs, network.Inputs)
+	}
 	if !slices.ContainsFunc(diff.Find(diff.KindVariable, exprs...), func(v diff.Expr) bool { return slices.Contains(g.Parameters, v.Name()) }) {
 		return nil
 	}
@@ -148,11 +152,11 @@ func (p *Plan[T]) Seeds(arena []T) kernels.Tile[T] { return p.tile(arena, p.seed
 
 // Forward evaluates the expressions.
 func (p *Plan[T]) Forward(arena, weights []T) {
-	for _, pass := range p.passes {
-		pass.forward(arena, weights)
-	}
 	for i := range p.parameters {
 		fill(p.tile(arena, p.parameterRow+i, 1).Data, weights[p.offset+i])
+	}
+	for _, pass := range p.passes {
+		pass.forward(arena, weights)
 	}
 	p.values.Run(arena, 1)
 }

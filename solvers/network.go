@@ -26,10 +26,11 @@ type trial struct {
 }
 
 // newTrial builds and initialises the networks. With no scales, inputs and outputs are left in the user's units.
-func newTrial(system *problem.System, scales map[string]fieldScale, settings []problem.Network, random *rand.Rand) *trial {
+func (r *run) newTrial(settings []problem.Network, random *rand.Rand) *trial {
+	system, scales := r.system, r.scales
 	t := &trial{placed: map[diff.Expr]diff.Expr{}, settings: settings}
 	for i, setting := range settings {
-		t.Networks = append(t.Networks, buildNetwork(system.Networks[i].Name, networkInputs(system, scales != nil), setting))
+		t.Networks = append(t.Networks, buildNetwork(system.Networks[i].Name, r.networkInputs(system.Networks[i]), setting))
 	}
 	t.Outputs = map[diff.Expr]diff.Expr{}
 	for name, s := range scales {
@@ -39,6 +40,9 @@ func newTrial(system *problem.System, scales map[string]fieldScale, settings []p
 		leaf := diff.Variable(unknown.Name)
 		t.Parameters, t.placed[leaf] = append(t.Parameters, unknown.Name), bounded(unknown)
 		t.Outputs[leaf] = t.placed[leaf]
+	}
+	if r.cycle != nil {
+		t.Parameters = append(t.Parameters, r.cycle.parameter)
 	}
 	for _, field := range system.Fields {
 		t.Outputs[diff.Field(field.Name)] = diff.Substitute(t.placed, field.Output)[0]
@@ -53,21 +57,30 @@ func newTrial(system *problem.System, scales map[string]fieldScale, settings []p
 	return t
 }
 
-// networkInputs maps each coordinate to [−1, 1], or to a circle if it is periodic.
-func networkInputs(system *problem.System, scaled bool) []diff.Expr {
+// scaledCoordinate runs from −1 to 1, or from −π to π if it is periodic.
+func scaledCoordinate(c problem.Coordinate) diff.Expr {
+	return diff.Scale(1/lengthOf(c), diff.Sub(diff.Coordinate(c.Name), diff.Const((c.Min+c.Max)/2)))
+}
+
+// networkInputs maps each coordinate to [−1, 1], or to a circle if the fields repeat along it, and adds the user's features.
+func (r *run) networkInputs(network problem.NamedNetwork) []diff.Expr {
 	var inputs []diff.Expr
-	for _, c := range system.Coordinates {
-		x := diff.Coordinate(c.Name)
-		if scaled || c.Periodic {
-			x = diff.Scale(1/lengthOf(c), diff.Sub(x, diff.Const((c.Min+c.Max)/2)))
-		}
-		if c.Periodic {
-			inputs = append(inputs, diff.Apply(kernels.OpCos, x), diff.Apply(kernels.OpSin, x))
-		} else {
-			inputs = append(inputs, x)
+	circle := func(radius float64, angle diff.Expr) {
+		inputs = append(inputs, diff.Scale(radius, diff.Apply(kernels.OpCos, angle)), diff.Scale(radius, diff.Apply(kernels.OpSin, angle)))
+	}
+	for _, c := range r.system.Coordinates {
+		switch {
+		case c.Periodic:
+			circle(knob("per", 1), scaledCoordinate(c))
+		case c.IsTime() && network.Cycle:
+			circle(knob("circ", 0.3), r.cycle.phase())
+		case r.scales == nil:
+			inputs = append(inputs, diff.Coordinate(c.Name))
+		default:
+			inputs = append(inputs, diff.Scale(knob("s"+c.Name, 1), scaledCoordinate(c)))
 		}
 	}
-	return inputs
+	return append(inputs, network.Inputs...)
 }
 
 // bounded returns an unknown in terms of a parameter that starts at 0 and has no bounds.
@@ -162,12 +175,15 @@ func (t *trial) inherit(old *trial) {
 
 // model returns the trial as a model of the system.
 func (t *trial) model(system *problem.System) *nn.Model {
-	m := &nn.Model{Title: system.Title, Definitions: system.Definitions, Unknowns: t.Parameters}
+	m := &nn.Model{Title: system.Title, Definitions: system.Definitions}
 	for _, c := range system.Coordinates {
 		m.Axes = append(m.Axes, c.Axis)
 	}
 	for _, field := range system.Fields {
 		m.Fields = append(m.Fields, field.Name)
+	}
+	for _, unknown := range system.Unknowns {
+		m.Unknowns = append(m.Unknowns, unknown.Name)
 	}
 	m.Members = [][]nn.Window{{{Graph: t.Graph, Weights: slices.Clone(t.weights)}}}
 	return m

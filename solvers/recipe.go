@@ -13,7 +13,7 @@ import (
 // follow runs the stages.
 func (r *run) follow() (end ending, err error) {
 	train := r.system.Train
-	r.trial = newTrial(r.system, r.scales, r.networks(int(knob("width", 12))), newRandom(train.Seed, streamWeights))
+	r.trial = r.newTrial(r.networks(int(knob("width", 12))), newRandom(train.Seed, streamWeights))
 	stages := train.Stages
 	if len(stages) == 0 {
 		stages = []problem.Stage{{}}
@@ -97,7 +97,7 @@ const matrixLimit = 4 << 30
 func (r *run) checkMemory(optimizer string, size int) error {
 	copies := map[string]int{"lm": r.pool.Workers(), "bfgs": 0, "ssbroyden": 0}
 	if workers, dense := copies[optimizer]; dense && loss.NormalBytes(size, workers) > matrixLimit {
-		return inputError("train.optimizer", "%s would need %.1f GB for its matrices with %d weights, and the limit is %d GB: use a smaller network, or soap, adam or lbfgs",
+		return r.system.Errorf("train.optimizer", "%s would need %.1f GB for its matrices with %d weights, and the limit is %d GB: use a smaller network, or soap, adam or lbfgs",
 			optimizer, float64(loss.NormalBytes(size, workers))/(1<<30), size, matrixLimit>>30)
 	}
 	return nil

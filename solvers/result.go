@@ -20,6 +20,8 @@ type Result struct {
 	// MSE is the mean of their mean squared errors.
 	MSE      float64             `json:"mse,omitempty"`
 	Unknowns map[string]Estimate `json:"unknowns"`
+	// Period is that of the networks' cycle in time, if they have one.
+	Period float64 `json:"period,omitempty"`
 
 	Terms []Term `json:"terms"`
 	// Conflict is nil unless the problem has both equations and data.

@@ -25,6 +25,7 @@ type run struct {
 	sources   []*source
 	relations []*relation // of all sources, in order
 	scales    map[string]fieldScale
+	cycle     *cycle // nil unless a network asks for one
 	uses      []DataUse
 	tolerance float64
 
@@ -70,6 +71,7 @@ func newRun(ctx context.Context, system *problem.System, options Options, start 
 			}
 		}
 	}
+	r.cycle = findCycle(system, r.sources)
 	r.pool = kernels.NewPool(options.Threads)
 	return r, nil
 }
@@ -120,6 +122,9 @@ func (r *run) result(end ending) (*Result, error) {
 	for _, name := range result.Model.Unknowns {
 		value, _ := result.Model.Unknown(name)
 		result.Unknowns[name] = Estimate{Value: value}
+	}
+	if r.cycle != nil {
+		result.Period = r.cycle.period(r.trial.weights[len(r.trial.weights)-1])
 	}
 	var err error
 	if result.Errors, err = score(r.system, result.Model); err != nil {

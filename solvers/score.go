@@ -102,7 +102,7 @@ func Align(system *problem.System, e diff.Expr, points [][]float64, values []flo
 	if gauge == "" {
 		return false
 	}
-	time := slices.IndexFunc(system.Coordinates, func(c problem.Coordinate) bool { return !c.Space && !c.Input })
+	time := slices.IndexFunc(system.Coordinates, problem.Coordinate.IsTime)
 	groups := map[float64][]int{0: nil}
 	if gauge == "time" && time >= 0 {
 		groups = groupByTime(points[time], system.Coordinates[time])

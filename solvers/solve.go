@@ -2,7 +2,6 @@ package solvers
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/jetpinn/jetpinn/solvers/problem"
@@ -45,8 +44,4 @@ func Solve(ctx context.Context, p *problem.Problem, options Options) (*Result, e
 		err = ctx.Err()
 	}
 	return result, err
-}
-
-func inputError(key, format string, args ...any) error {
-	return &problem.Error{File: key, Cause: fmt.Sprintf(format, args...)}
 }

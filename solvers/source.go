@@ -116,7 +116,7 @@ func gatherSources(system *problem.System, heldShare float64) ([]*source, []Data
 		}
 		if system.Train.EquationsAt == "data" {
 			if s.rows = observedPoints(system, observed, term.Region); s.rows.len() == 0 || len(s.leaves) > len(s.rows) {
-				return nil, nil, inputError("train.equations_at", "the equations on %q cannot be imposed at observed points: none lies there, or they need a normal", term.Place)
+				return nil, nil, system.Errorf("train.equations_at", "the equations on %q cannot be imposed at observed points: none lies there, or they need a normal", term.Place)
 			}
 		}
 		sources = append(sources, s)
@@ -134,7 +134,7 @@ func gatherSources(system *problem.System, heldShare float64) ([]*source, []Data
 		for _, r := range s.relations {
 			r.residual = s.filter.apply(diff.Substitute(outputs, r.residual)[0])
 			if diff.Order(r.residual) > diff.MaxOrder {
-				return nil, nil, inputError("output", "with [output], %s needs derivatives beyond order %d", r.name, diff.MaxOrder)
+				return nil, nil, system.Errorf("output", "with [output], %s needs derivatives beyond order %d", r.name, diff.MaxOrder)
 			}
 		}
 	}

@@ -1,6 +1,6 @@
 // Package optim holds optimisers for smooth, unconstrained problems:
 // Levenberg-Marquardt with geodesic acceleration, BFGS, self-scaled Broyden,
-// L-BFGS and Adam.
+// L-BFGS, Adam and SOAP.
 //
 // Each is a value that takes one step at a time, so the caller owns the loop
 // and decides when to stop. A step allocates nothing and reads no clock: the

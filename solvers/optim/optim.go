@@ -32,7 +32,7 @@ type LeastSquares interface {
 	Linearize(x, jtr, diagonal []float64) float64
 	// Factor factorises JᵀJ + diag(shift), and reports whether it is positive definite.
 	Factor(shift []float64) bool
-	// Solve overwrites dst with (JᵀJ + diag(shift))⁻¹ b, by the latest Factor.
+	// Solve overwrites dst with (JᵀJ + diag(shift))⁻¹ b, by the latest Factor. dst may be b.
 	Solve(dst, b []float64)
 	// Project overwrites dst with J(x)ᵀ r(trial), and returns the loss at trial.
 	Project(x, trial, dst []float64) float64

@@ -43,6 +43,8 @@ func TestStepsDoNotAllocate(t *testing.T) {
 	for name, o := range optimizers(&bowl{centre: 1}, n, newPool(t)) {
 		x := make([]float64, n)
 		count := testing.AllocsPerRun(5, func() {
+			x[0]++ // or it could reach the minimum, and stall
+			o.Refresh()
 			if _, err := o.Step(x); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}

@@ -118,7 +118,7 @@ func (p *residuals) Factor(shift []float64) bool {
 
 func (p *residuals) Solve(dst, b []float64) {
 	// The only error is a warning of a large condition number.
-	_ = p.factor.SolveVecTo(mat.NewVecDense(len(dst), dst), mat.NewVecDense(len(b), b))
+	_ = p.factor.SolveVecTo(mat.NewVecDense(len(dst), dst), mat.NewVecDense(len(b), slices.Clone(b)))
 }
 
 func (p *residuals) Project(_, trial, dst []float64) float64 {

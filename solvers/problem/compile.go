@@ -38,7 +38,7 @@ type compiler struct {
 func (p *Problem) Compile(ctx context.Context, options Options) (*System, error) {
 	c := &compiler{
 		problem: p, options: options, names: map[string]bool{}, weights: map[string]bool{},
-		system: &System{Title: p.Title, Description: p.Description, Train: p.Train, Filter: p.Filter},
+		system: &System{Title: p.Title, Description: p.Description, Train: p.Train, Filter: p.Filter, source: p.source},
 	}
 	steps := []func() error{
 		c.declare, c.coordinates, c.unknowns, c.geometry, c.settings, c.fields, c.relations, c.exact,

@@ -57,6 +57,10 @@ func (c *compiler) network(k key, n *NamedNetwork) error {
 		}
 		n.Inputs = append(n.Inputs, feature)
 	}
+	openTime := func(c Coordinate) bool { return c.IsTime() && !c.Periodic }
+	if n.Cycle && (len(c.problem.Data) == 0 || !slices.ContainsFunc(c.system.Coordinates, openTime)) {
+		return c.errorf(k.child("cycle"), "a cycle is found from data in time, so it needs [[data]], and a t that is not periodic")
+	}
 	return c.faulted(k, n.validate(n.Fields))
 }
 

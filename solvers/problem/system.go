@@ -31,6 +31,13 @@ type System struct {
 	Filter   Filter
 
 	Warnings []string
+
+	source source
+}
+
+// Errorf returns an *Error at a key of the problem, such as "train.optimizer", for a mistake that only a solver can see.
+func (s *System) Errorf(dottedKey, format string, args ...any) error {
+	return s.source.locate(key(dottedKey)).errorf(format, args...)
 }
 
 // Coordinate is an independent variable. It is time if it is neither space nor an input.
@@ -38,6 +45,9 @@ type Coordinate struct {
 	diff.Axis
 	Input, Periodic bool
 }
+
+// IsTime reports whether the coordinate is t.
+func (c Coordinate) IsTime() bool { return !c.Space && !c.Input }
 
 // Field is a function to be found.
 type Field struct {

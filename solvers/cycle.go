@@ -1,0 +1,144 @@
+package solvers
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/solvers/problem"
+)
+
+// cycle is time seen as a phase: frequency·(t − middle), with the frequency trained from a first estimate.
+type cycle struct {
+	time problem.Coordinate
+	// turn is the first estimate of the phase, in radians, at the end of the range of time. The parameter adds to it.
+	turn      float64
+	parameter string
+}
+
+func (c *cycle) phase() diff.Expr {
+	return diff.Mul(diff.Add(diff.Variable(c.parameter), diff.Const(c.turn)), scaledCoordinate(c.time))
+}
+
+func (c *cycle) period(parameter float64) float64 {
+	return 2 * math.Pi * lengthOf(c.time) / math.Abs(c.turn+parameter)
+}
+
+// findCycle estimates the frequency that the data repeat with, or returns nil if no network asks for one.
+//
+// It takes the observations as a Gaussian process, of which half is steady and half oscillates at that frequency, with
+// amplitudes and phases that vary smoothly in space. The frequency is the one under which they are likeliest. Unlike a
+// periodogram, this needs no two observations at the same place.
+func findCycle(system *problem.System, sources []*source) *cycle {
+	const (
+		mostRows   = 200
+		mostCycles = 32
+		step       = 0.5 // radians at the ends of the range: well within what training corrects
+	)
+	if !slices.ContainsFunc(system.Networks, func(n problem.NamedNetwork) bool { return n.Cycle }) {
+		return nil
+	}
+	axis := slices.IndexFunc(system.Coordinates, problem.Coordinate.IsTime)
+	c := &cycle{time: system.Coordinates[axis], parameter: "cycle"}
+	for slices.Contains(takenNames(system), c.parameter) {
+		c.parameter += "_"
+	}
+	var processes []process
+	instants := 0
+	for _, s := range sources {
+		if s.kind == Data {
+			rows := s.rows.window(0, min(mostRows, s.rows.len()))
+			processes = append(processes, newProcess(system, rows, axis))
+			instants = max(instants, len(slices.Compact(slices.Sorted(slices.Values(s.rows[axis])))))
+		}
+	}
+	least := math.Inf(1)
+	c.turn = math.Pi
+	for turn := math.Pi; turn <= math.Pi*min(mostCycles, float64(instants-1)/2); turn += step {
+		surprise := 0.0
+		for _, p := range processes {
+			surprise += p.surprise(turn)
+		}
+		if surprise < least {
+			least, c.turn = surprise, turn
+		}
+	}
+	return c
+}
+
+func takenNames(system *problem.System) []string {
+	var names []string
+	for _, c := range system.Coordinates {
+		names = append(names, c.Name)
+	}
+	for _, f := range system.Fields {
+		names = append(names, f.Name)
+	}
+	for _, u := range system.Unknowns {
+		names = append(names, u.Name)
+	}
+	return names
+}
+
+// process is observations with the part of their covariance that does not depend on time.
+type process struct {
+	times    []float64 // from −1 to 1
+	nearness *mat.SymDense
+	values   []*mat.VecDense // centred
+}
+
+func newProcess(system *problem.System, rows columns, timeAxis int) process {
+	const reach = 0.1 // of each range
+	n, axes := rows.len(), len(system.Coordinates)
+	p := process{nearness: mat.NewSymDense(n, nil)}
+	p.times = diff.Tabulate(coordinateLeaves(system), rows[:axes], n, scaledCoordinate(system.Coordinates[timeAxis]))[0]
+	for i := range n {
+		for j := i; j < n; j++ {
+			distance := 0.0
+			for axis, c := range system.Coordinates {
+				if axis != timeAxis {
+					distance = math.Hypot(distance, (rows[axis][i]-rows[axis][j])/(reach*(c.Max-c.Min)))
+				}
+			}
+			p.nearness.SetSym(i, j, math.Exp(-distance*distance/2))
+		}
+	}
+	for _, observed := range rows[axes:] {
+		if mean, spread := meanAndSpread(observed); spread > 0 {
+			centred := slices.Clone(observed)
+			floats.AddConst(-mean, centred)
+			p.values = append(p.values, mat.NewVecDense(n, centred))
+		}
+	}
+	return p
+}
+
+// surprise returns −2 log likelihood, up to a constant, with each quantity's variance at its likeliest.
+func (p process) surprise(turn float64) (total float64) {
+	const noise = 0.2 // variance, beside the signal's 1
+	n := len(p.times)
+	sin, cos := make([]float64, n), make([]float64, n)
+	for i, t := range p.times {
+		sin[i], cos[i] = math.Sincos(turn * t)
+	}
+	covariance := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j := i + 1; j < n; j++ {
+			covariance.SetSym(i, j, p.nearness.At(i, j)*(1+cos[i]*cos[j]+sin[i]*sin[j])/2)
+		}
+		covariance.SetSym(i, i, 1+noise)
+	}
+	var factor mat.Cholesky
+	var solved mat.VecDense
+	positive := factor.Factorize(covariance)
+	for _, values := range p.values {
+		if !positive || factor.SolveVecTo(&solved, values) != nil {
+			return math.Inf(1)
+		}
+		total += float64(n)*math.Log(mat.Dot(&solved, values)) + factor.LogDet()
+	}
+	return total
+}
