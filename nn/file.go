@@ -36,6 +36,7 @@ type storedModel struct {
 	Fields      []string          `json:"fields"`
 	Unknowns    []string          `json:"unknowns,omitempty"`
 	Definitions map[string]string `json:"definitions,omitempty"`
+	Domain      string            `json:"domain,omitempty"`
 	Members     [][]storedWindow  `json:"members"`
 }
 
@@ -173,7 +174,7 @@ func (m *Model) tensors() []tensor {
 }
 
 func (m *Model) store() storedModel {
-	stored := storedModel{m.Title, m.Axes, m.Fields, m.Unknowns, m.Definitions, make([][]storedWindow, len(m.Members))}
+	stored := storedModel{m.Title, m.Axes, m.Fields, m.Unknowns, m.Definitions, m.Domain, make([][]storedWindow, len(m.Members))}
 	for i, member := range m.Members {
 		for _, window := range member {
 			w := storedWindow{From: window.From, Parameters: window.Parameters, Outputs: map[string]string{}}
@@ -194,7 +195,7 @@ func (m *Model) store() storedModel {
 }
 
 func (s storedModel) restore() (*Model, error) {
-	m := &Model{s.Title, s.Axes, s.Fields, s.Unknowns, s.Definitions, make([][]Window, len(s.Members))}
+	m := &Model{s.Title, s.Axes, s.Fields, s.Unknowns, s.Definitions, s.Domain, make([][]Window, len(s.Members))}
 	for i, member := range s.Members {
 		for _, stored := range member {
 			window, err := stored.restore(m)

@@ -18,6 +18,8 @@ type Model struct {
 	Fields, Unknowns []string
 	// Definitions are the problem's constants and named expressions, which predictions may use.
 	Definitions map[string]string
+	// Domain is a small problem file that states where the model was trained. If empty, that is the box of the Axes.
+	Domain string
 	// Members are averaged. Each is a list of windows, in order of time.
 	Members [][]Window
 }
