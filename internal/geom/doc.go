@@ -9,5 +9,5 @@
 // it does not. That one rule leaves no sliver where two outlines coincide. Every tolerance is a fraction of
 // its axis's range, so that nothing depends on units.
 //
-// Domains and regions never change once made, and are safe for concurrent use.
+// Domains and regions never change once made, and are safe for concurrent use. A [Sampler] is not.
 package geom

@@ -35,7 +35,7 @@ type Domain struct {
 	axes  []Axis
 	space []int     // the indices of the space axes
 	unit  []float64 // what tolerances are fractions of, by axis
-	box   brick
+	box   primitive
 	shape *Shape
 
 	whole, boundary *Region
@@ -46,14 +46,16 @@ type Domain struct {
 // does may reach beyond it by a union, and then the ranges grow.
 func NewDomain(axes []Axis, shape *Shape) (*Domain, error) {
 	d := &Domain{axes: slices.Clone(axes), shape: shape}
+	var box brick
 	for i, axis := range axes {
 		// The second term keeps tolerances above the spacing of floats in a range far from zero.
 		d.unit = append(d.unit, axis.Max-axis.Min+1e-4*max(math.Abs(axis.Min), math.Abs(axis.Max)))
 		if axis.Space {
 			d.space = append(d.space, i)
-			d.box.lo, d.box.hi = append(d.box.lo, axis.Min), append(d.box.hi, axis.Max)
+			box.lo, box.hi = append(box.lo, axis.Min), append(box.hi, axis.Max)
 		}
 	}
+	d.box = box
 	if shape == nil {
 		d.shape = Box
 	} else if !shape.Uses(Box) {

@@ -8,6 +8,8 @@ import (
 // A form is a curve or a surface in two or three axes, with parameters that run from 0 to 1.
 type form interface {
 	axes() []int
+	// dimension counts its parameters.
+	dimension() int
 	// bounds returns the range of the i-th of its axes.
 	bounds(i int) (lo, hi float64)
 	// place writes the point with the parameters u. Even parameters give even points.
@@ -58,8 +60,9 @@ type segment struct {
 	from, to [2]float64
 }
 
-func (s segment) axes() []int  { return s.plane[:] }
-func (s segment) closed() bool { return false }
+func (s segment) axes() []int    { return s.plane[:] }
+func (s segment) dimension() int { return 1 }
+func (s segment) closed() bool   { return false }
 
 func (s segment) bounds(i int) (lo, hi float64) {
 	return min(s.from[i], s.to[i]), max(s.from[i], s.to[i])
@@ -145,8 +148,9 @@ func (a arc) lengths(scaleX, scaleY float64) []float64 {
 	return sums
 }
 
-func (a arc) axes() []int  { return a.plane[:] }
-func (a arc) closed() bool { return a.sweep == 2*math.Pi }
+func (a arc) axes() []int    { return a.plane[:] }
+func (a arc) dimension() int { return 1 }
+func (a arc) closed() bool   { return a.sweep == 2*math.Pi }
 
 func (a arc) bounds(i int) (lo, hi float64) {
 	return a.centre[i] - a.radii[i], a.centre[i] + a.radii[i]
@@ -210,8 +214,9 @@ type sphere struct {
 	radius float64
 }
 
-func (s sphere) axes() []int  { return s.space[:] }
-func (s sphere) closed() bool { return true }
+func (s sphere) axes() []int    { return s.space[:] }
+func (s sphere) dimension() int { return 2 }
+func (s sphere) closed() bool   { return true }
 
 func (s sphere) bounds(i int) (lo, hi float64) { return s.centre[i] - s.radius, s.centre[i] + s.radius }
 

@@ -362,8 +362,9 @@ func BenchmarkSample(b *testing.B) {
 	d := must(NewDomain(append([]Axis{{Min: 0, Max: 16}}, space(-2.5, 7.5, -2.5, 2.5)...), less(Box, disk(0, 0, 0.5))))
 	for name, r := range map[string]*Region{"whole": d.Whole(), "boundary": d.Boundary()} {
 		b.Run(name, func(b *testing.B) {
+			sampler := r.NewSampler(LowDiscrepancy)
 			for b.Loop() {
-				r.Sample(100_000, 1, LowDiscrepancy)
+				sampler.Sample(256, 1)
 			}
 		})
 	}

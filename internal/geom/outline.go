@@ -81,13 +81,13 @@ func (d *Domain) on(pieces []piece) cut {
 	for _, p := range pieces {
 		k.edges = append(k.edges, p.patch)
 	}
-	k.passes = func(c *cursor) bool { return d.anyContains(pieces, c.point, tight) }
+	k.passes = func(c *cursor) bool { return d.anyContains(pieces, c.point, tight, c.scratch()) }
 	return k
 }
 
-func (d *Domain) anyContains(pieces []piece, point []float64, slack float64) bool {
+func (d *Domain) anyContains(pieces []piece, point []float64, slack float64, scratch *cursor) bool {
 	for i := range pieces {
-		if pieces[i].contains(point, d.unit, slack) {
+		if pieces[i].contains(point, d.unit, slack, scratch) {
 			return true
 		}
 	}

@@ -60,20 +60,39 @@ func (p *patch) dimension() int {
 	if p.form == nil {
 		return len(p.free)
 	}
-	return len(p.free) + len(p.form.axes()) - 1
+	return len(p.free) + p.form.dimension()
 }
 
 // A cursor is a point of a patch, with its parameters and its normal.
-type cursor struct{ u, point, normal []float64 }
+type cursor struct {
+	u, point, normal []float64
+	spare            *cursor
+}
 
-func (p *patch) newCursor() cursor {
-	n := len(p.lo)
-	values := make([]float64, 3*n)
-	c := cursor{u: values[:p.dimension()], point: values[n : 2*n], normal: values[2*n:]}
+// scratch returns another cursor, for a test at this one's point to work with.
+func (c *cursor) scratch() *cursor {
+	if c.spare == nil {
+		c.spare = new(cursor)
+	}
+	return c.spare
+}
+
+func (p *patch) newCursor() (c cursor) {
+	p.start(&c)
+	return c
+}
+
+// start readies a cursor, new or used, to move on the patch.
+func (p *patch) start(c *cursor) {
+	if c.u == nil {
+		values := new([3][MaxAxes]float64)
+		c.u, c.point, c.normal = values[0][:], values[1][:], values[2][:]
+	}
+	c.u, c.point, c.normal = c.u[:p.dimension()], c.point[:len(p.lo)], c.normal[:len(p.lo)]
 	copy(c.point, p.lo)
+	clear(c.normal)
 	copy(c.normal, p.normal)
 	p.orient(c.normal)
-	return c
 }
 
 func (p *patch) orient(normal []float64) {
@@ -98,14 +117,14 @@ func (p *patch) move(c *cursor) {
 	}
 }
 
-// find returns a cursor on the patch at a point, if the point is within slack of the patch.
-func (p *patch) find(point, unit []float64, slack float64) (cursor, bool) {
+// find reports whether a point is within slack of the patch, and if so brings the cursor there.
+func (p *patch) find(point, unit []float64, slack float64, c *cursor) bool {
 	for axis, x := range point {
 		if margin := slack * unit[axis]; !(x >= p.lo[axis]-margin && x <= p.hi[axis]+margin) {
-			return cursor{}, false
+			return false
 		}
 	}
-	c := p.newCursor()
+	p.start(c)
 	for i, axis := range p.free {
 		c.u[i] = (point[axis] - p.lo[axis]) / (p.hi[axis] - p.lo[axis])
 	}
@@ -115,13 +134,13 @@ func (p *patch) find(point, unit []float64, slack float64) (cursor, bool) {
 	for i, u := range c.u {
 		c.u[i] = min(max(u, 0), 1)
 	}
-	p.move(&c)
+	p.move(c)
 	for axis, x := range point {
 		if math.Abs(x-c.point[axis]) > slack*unit[axis] {
-			return cursor{}, false
+			return false
 		}
 	}
-	return c, true
+	return true
 }
 
 // size returns the measure after each axis is multiplied by its scale. A point has size 1.

@@ -2,6 +2,7 @@ package geom
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -11,12 +12,15 @@ type piece struct {
 	// cuts take away parts that have a size. Sampling and membership both apply them.
 	cuts []cut
 	// rules decide at the edges too, as a strict inequality does. Only membership applies them.
-	rules []func(point []float64) bool
+	rules []rule
 	// kept is the fraction of the patch that passes the cuts.
 	kept float64
 	// clause is the index of the alternative of a place that gave the piece.
 	clause int
 }
+
+// A rule tests a point. It may use the scratch cursor.
+type rule func(point []float64, scratch *cursor) bool
 
 // A cut keeps the points of a patch that pass a test.
 type cut struct {
@@ -37,7 +41,7 @@ func (p *piece) passes(c *cursor) bool {
 // admits reports whether a point, at which the cursor stands, belongs to the piece. It may move the cursor.
 func (p *piece) admits(point []float64, c *cursor) bool {
 	for _, rule := range p.rules {
-		if !rule(point) {
+		if !rule(point, c.scratch()) {
 			return false
 		}
 	}
@@ -52,14 +56,13 @@ func (p *piece) admits(point []float64, c *cursor) bool {
 	return p.passes(c)
 }
 
-func (p *piece) contains(point, unit []float64, slack float64) bool {
-	c, ok := p.find(point, unit, slack)
-	return ok && p.admits(point, &c)
+func (p *piece) contains(point, unit []float64, slack float64, scratch *cursor) bool {
+	return p.find(point, unit, slack, scratch) && p.admits(point, scratch)
 }
 
 // with returns the piece with one more rule.
-func (p piece) with(rule func(point []float64) bool) piece {
-	p.rules = append(slices.Clip(p.rules), rule)
+func (p piece) with(r rule) piece {
+	p.rules = append(slices.Clip(p.rules), r)
 	return p
 }
 
@@ -208,11 +211,12 @@ func (p *piece) estimate() {
 		}
 		return
 	}
-	next := newSequence(len(c.u), 0, newRandom(0, 0), LowDiscrepancy)
+	trial := sequence{random: rand.New(rand.NewPCG(0, 0))} //nolint:gosec // Estimates must be repeatable.
+	trial.start(len(c.u), 0)
 	hits, trials := 0, 0
 	for ; trials < mostTrials && hits < enoughHits; trials += batch {
 		for range batch {
-			next(c.u)
+			trial.next(c.u)
 			if p.move(&c); p.passes(&c) {
 				hits++
 			}

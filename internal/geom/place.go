@@ -78,7 +78,7 @@ func (d *Domain) pieces(clause Clause) []piece {
 		passes := func(c *cursor) bool { return test(c.point) }
 		pieces = d.refine(cut{passes: passes, steady: len(d.space) == len(d.axes)}, pieces...)
 		for i := range pieces {
-			pieces[i] = pieces[i].with(test)
+			pieces[i] = pieces[i].with(func(point []float64, _ *cursor) bool { return test(point) })
 		}
 	}
 	for _, region := range clause.Except {
@@ -239,7 +239,7 @@ func (d *Domain) limit(p piece, b Bound) []piece {
 		return nil
 	}
 	if b.Comparison == Below || b.Comparison == Above {
-		p = p.with(admits)
+		p = p.with(func(point []float64, _ *cursor) bool { return admits(point) })
 	}
 	if p.bends(b.Axis) {
 		edge := d.everything().spanning(b.Axis, b.Value, b.Value)
@@ -265,7 +265,7 @@ func (d *Domain) except(pieces []piece, region *Region) []piece {
 		var left []piece
 		for _, p := range pieces {
 			if p.touches(&other.patch, d.unit) {
-				p = p.with(func(point []float64) bool { return !other.contains(point, d.unit, tight) })
+				p = p.with(func(point []float64, scratch *cursor) bool { return !other.contains(point, d.unit, tight, scratch) })
 			}
 			left = append(left, d.subtract(p, other)...)
 		}
@@ -285,7 +285,7 @@ func (d *Domain) subtract(p, other piece) []piece {
 		}
 	}
 	k := cut{steady: true, edges: []patch{other.patch}}
-	k.passes = func(c *cursor) bool { return !other.contains(c.point, d.unit, tight) }
+	k.passes = func(c *cursor) bool { return !other.contains(c.point, d.unit, tight, c.scratch()) }
 	for _, inner := range other.cuts {
 		k.steady, k.edges = k.steady && inner.steady, append(k.edges, inner.edges...)
 	}

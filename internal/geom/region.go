@@ -1,12 +1,16 @@
 package geom
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // A Region is a place in a domain: a volume, a surface, a curve, isolated points, or a union of them.
 type Region struct {
 	domain *Domain
 	pieces []piece // disjoint; those of one outline or clause are adjacent
 	groups []group
+	claims []float64 // of each group on a sample
 
 	dimension      int
 	measure, share float64
@@ -44,17 +48,21 @@ func (p Points) At(i int) []float64 {
 }
 
 func (r *Region) newPoints(n int) Points {
-	byAxis := func() [][]float64 {
-		values := make([][]float64, len(r.domain.axes))
-		for axis := range values {
-			values[axis] = make([]float64, n)
-		}
-		return values
-	}
+	points := Points{Coordinates: make([][]float64, len(r.domain.axes))}
 	if r.HasNormal() {
-		return Points{byAxis(), byAxis()}
+		points.Normals = make([][]float64, len(r.domain.axes))
 	}
-	return Points{Coordinates: byAxis()}
+	points.resize(n)
+	return points
+}
+
+// resize makes room for n points, and keeps those that there are.
+func (p Points) resize(n int) {
+	for _, byAxis := range [2][][]float64{p.Coordinates, p.Normals} {
+		for axis, values := range byAxis {
+			byAxis[axis] = slices.Grow(values, max(0, n-len(values)))[:n]
+		}
+	}
 }
 
 func (p Points) set(i int, c *cursor) {
@@ -91,8 +99,9 @@ func (d *Domain) newRegion(pieces []piece) *Region {
 			weight = p.kept * p.size(claim)
 		}
 		if i == 0 || p.owner != r.pieces[i-1].owner || p.clause != r.pieces[i-1].clause {
-			r.groups = append(r.groups, group{})
+			r.groups, r.claims = append(r.groups, group{}), append(r.claims, 0)
 		}
+		r.claims[len(r.claims)-1] += weight
 		g := &r.groups[len(r.groups)-1]
 		g.pieces, g.weights = append(g.pieces, p), append(g.weights, weight)
 	}
@@ -150,8 +159,13 @@ func (r *Region) HasNormal() bool {
 
 // Contains reports whether a point lies in the region, up to the rounding of six written digits.
 func (r *Region) Contains(point []float64) bool {
-	return r.domain.anyContains(r.pieces, point, rounding)
+	scratch := idleCursors.Get().(*cursor)
+	defer idleCursors.Put(scratch)
+	return r.domain.anyContains(r.pieces, point, rounding, scratch)
 }
+
+// idleCursors spare Contains from allocating, as a filter calls it in every step.
+var idleCursors = sync.Pool{New: func() any { return new(cursor) }}
 
 // Corners returns the ends and vertices of the region's pieces that lie in it, once for each side that
 // meets there. It returns no points if there would be more than 256.

@@ -6,64 +6,90 @@ import (
 	"math/rand/v2"
 )
 
-func newRandom(seed, stream uint64) *rand.Rand {
-	return rand.New(rand.NewPCG(seed, stream)) //nolint:gosec // Samples must be repeatable.
+// A sequence gives successive points of the unit cube. It allocates nothing.
+type sequence struct {
+	random *rand.Rand
+	method Method
+
+	// In one and two dimensions, steps around the unit torus keep points further apart than Sobol's are.
+	step, at [2]float64
+	sobol    sobol
 }
 
-// newSequence returns a function that writes successive points of the unit cube. If the number of points is
-// known, giving it as length (and otherwise 0) makes them more even.
-func newSequence(dimension, length int, random *rand.Rand, method Method) func(u []float64) {
+// start begins anew. If the number of points is known, giving it as length (and otherwise 0) makes them more even.
+func (s *sequence) start(dimension, length int) {
 	const plastic = 1.324717957244746 // the real root of x³ = x + 1
 	switch {
-	case method == Random:
-		return func(u []float64) {
-			for i := range u {
-				u[i] = random.Float64()
-			}
-		}
+	case s.method == Random:
+		return
 	case dimension > 2:
-		return sobol(dimension, random)
+		s.sobol.start(dimension, s.random)
+		return
 	case length > 0:
-		return kronecker([2]float64{1 / float64(length), 1 / math.Phi}, random)
+		s.step = [2]float64{1 / float64(length), 1 / math.Phi}
 	case dimension == 2:
-		return kronecker([2]float64{1 / plastic, 1 / (plastic * plastic)}, random)
+		s.step = [2]float64{1 / plastic, 1 / (plastic * plastic)}
+	default:
+		s.step = [2]float64{1 / math.Phi}
 	}
-	return kronecker([2]float64{1 / math.Phi}, random)
+	s.at = [2]float64{s.random.Float64(), s.random.Float64()}
 }
 
-// kronecker steps around the unit torus from a random start. In one and two dimensions this keeps points
-// further apart than digital sequences do.
-func kronecker(step [2]float64, random *rand.Rand) func(u []float64) {
-	at := [2]float64{random.Float64(), random.Float64()}
-	return func(u []float64) {
+func (s *sequence) next(u []float64) {
+	switch {
+	case s.method == Random:
 		for i := range u {
-			x := at[i] + step[i]
+			u[i] = s.random.Float64()
+		}
+	case len(u) > 2:
+		s.sobol.next(u, s.random)
+	default:
+		for i := range u {
+			x := s.at[i] + s.step[i]
 			x -= math.Floor(x)
-			at[i], u[i] = x, x
+			s.at[i], u[i] = x, x
 		}
 	}
 }
 
-// sobol returns Sobol's sequence in Gray-code order, with a random linear scramble and digital shift
-// (Matoušek, J. Complexity 14, 1998).
-func sobol(dimension int, random *rand.Rand) func(u []float64) {
-	directions, state := make([][32]uint32, dimension), make([]uint32, dimension)
-	for i := range directions {
-		state[i] = random.Uint32()
-		for bit := range 32 { // Each bit changes itself and, at random, the less significant ones.
-			column := uint32(1)<<bit | random.Uint32()&(1<<bit-1)
-			for k, direction := range &sobolDirections[i] {
-				directions[i][k] ^= column * (direction >> bit & 1)
-			}
-		}
+// sobol is Sobol's sequence in Gray-code order, with a random linear scramble and digital shift
+// (Matoušek, J. Complexity 14, 1998). The first 2^k points use only k directions, and those have only
+// k leading bits, so the scramble is drawn as it comes to be needed.
+type sobol struct {
+	columns, directions [32][MaxAxes]uint32
+	state               [MaxAxes]uint32
+	index               uint32
+	scrambled           int // directions that are ready
+}
+
+func (s *sobol) start(dimension int, random *rand.Rand) {
+	s.index, s.scrambled = 0, 0
+	for i := range dimension {
+		s.state[i] = random.Uint32()
 	}
-	index := uint32(0)
-	return func(u []float64) {
-		index++
-		k := bits.TrailingZeros32(index) & 31
-		for i := range u {
-			u[i] = (float64(state[i]) + 0.5) / (1 << 32)
-			state[i] ^= directions[i][k]
+}
+
+func (s *sobol) next(u []float64, random *rand.Rand) {
+	s.index++
+	k := bits.TrailingZeros32(s.index) & 31
+	if k == s.scrambled {
+		s.scramble(len(u), random)
+	}
+	for i := range u {
+		u[i] = (float64(s.state[i]) + 0.5) / (1 << 32)
+		s.state[i] ^= s.directions[k][i]
+	}
+}
+
+// scramble readies the next direction. Each bit changes itself and, at random, the less significant ones.
+func (s *sobol) scramble(dimension int, random *rand.Rand) {
+	k := s.scrambled
+	s.scrambled++
+	for i := range dimension {
+		bit := uint32(1) << (31 - k)
+		s.columns[k][i], s.directions[k][i] = bit|random.Uint32()&(bit-1), 0
+		for j := range k + 1 {
+			s.directions[k][i] ^= s.columns[j][i] * (sobolDirections[i][k] >> (31 - j) & 1)
 		}
 	}
 }

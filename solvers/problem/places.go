@@ -6,6 +6,7 @@ import (
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/geom"
+	"github.com/jetpinn/jetpinn/kernels"
 )
 
 // maxPlaceParts limits the alternatives of a place, and the parts of each.
@@ -115,10 +116,41 @@ func (c *compiler) compare(clause *geom.Clause, link comparison) error {
 		clause.Lines = append(clause.Lines, geom.Line{A: slopeAlong(space[0]), B: slopeAlong(space[1]), C: level})
 		return nil
 	}
-	clause.Tests = append(clause.Tests, func(point []float64) bool {
-		return link.holds(diff.Eval(excess, func(leaf diff.Expr) float64 { return point[slices.Index(names, leaf.Name())] }))
-	})
+	excessAt := pointFunction(excess, names)
+	clause.Tests = append(clause.Tests, func(point []float64) bool { return link.holds(excessAt(point)) })
 	return nil
+}
+
+// pointFunction returns an expression of the named coordinates as a function. Samplers call it in every
+// step and from any goroutine, so it keeps its values on the stack.
+func pointFunction(e diff.Expr, names []string) func(point []float64) float64 {
+	type step struct {
+		op   kernels.Op
+		args [3]int
+	}
+	var numbers []float64
+	var steps []step
+	slots := map[diff.Expr]int{}
+	for i, part := range slices.Concat(diff.Coordinates(names), diff.Find(diff.KindConstant, e), diff.Find(diff.KindOperation, e)) {
+		slots[part] = i
+		if number, ok := part.Constant(); ok {
+			numbers = append(numbers, number)
+		} else if op, args := part.Operation(); args != nil {
+			s := step{op: op}
+			for j, arg := range args {
+				s.args[j] = slots[arg]
+			}
+			steps = append(steps, s)
+		}
+	}
+	result := slots[e]
+	return func(point []float64) float64 {
+		values := append(append(make([]float64, 0, 128), point...), numbers...)
+		for _, s := range steps {
+			values = append(values, s.op.Apply(values[s.args[0]], values[s.args[1]], values[s.args[2]], 0))
+		}
+		return values[result]
+	}
 }
 
 // difference returns the left side less the right.

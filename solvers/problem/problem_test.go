@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/jetpinn/jetpinn/internal/geom"
 )
 
 const plate = `fields = ["u", "v"]
@@ -102,6 +104,12 @@ func TestPlacesHaveTheirMeasures(t *testing.T) {
 			t.Errorf("%s has the measure %g, want %g", place, got, want)
 		}
 	}
+}
+
+func TestSamplingACurvedPlaceAllocatesNothing(t *testing.T) {
+	region := mustCompile(t, plate, nil, `conditions={"x^2 + y^2 < 0.5" = "u = v"}`).Conditions[0].Region
+	sampler := region.NewSampler(geom.LowDiscrepancy)
+	same(t, "allocations", testing.AllocsPerRun(5, func() { sampler.Sample(64, 1) }), 0)
 }
 
 func TestMistakesHaveALineAndACause(t *testing.T) {
