@@ -147,6 +147,18 @@ func (r *Region) Measure() float64 { return r.measure }
 // Share returns the measure with every range scaled to 1, which is free of units.
 func (r *Region) Share() float64 { return r.share }
 
+// Levels returns, in order, the values of an axis at which parts of the region lie flat.
+func (r *Region) Levels(axis int) []float64 {
+	var levels []float64
+	for i := range r.pieces {
+		if p := &r.pieces[i]; p.lo[axis] == p.hi[axis] {
+			levels = append(levels, p.lo[axis])
+		}
+	}
+	slices.Sort(levels)
+	return slices.Compact(levels)
+}
+
 // HasNormal reports whether every point of the region has a normal.
 func (r *Region) HasNormal() bool {
 	for i := range r.pieces {

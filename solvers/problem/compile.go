@@ -32,6 +32,7 @@ type compiler struct {
 	shapes       shapeReader
 	names        map[string]bool // of relations and observations
 	weights      map[string]bool // the names that [weights] may use
+	free         []*geom.Region  // places that were given an empty list
 }
 
 // Compile checks the problem, reads its data, and returns what a solver works from. It changes nothing in p.

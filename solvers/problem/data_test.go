@@ -32,7 +32,7 @@ var probes = fstest.MapFS{"probes.csv": {Data: []byte(`x,site,t,u,U raw,t_ms
 `)}}
 
 func TestColumnsAreMatchedAndRowsCounted(t *testing.T) {
-	s := mustCompile(t, rod+"sigma = { u = 0.5 }", probes)
+	s := mustCompile(t, rod+"sigma = { u = 0.5 }", probes, "gauge.v=time")
 	set := s.Data[0]
 	same(t, "points", set.Points, [][]float64{{0, 1}, {0.1, 1.0000001}})
 	same(t, "the observation", []any{set.Observed[0].Name, set.Observed[0].Values, set.Observed[0].Sigma}, []any{"data.0.u", []float64{1, 5}, 0.5})

@@ -204,16 +204,16 @@ func TestAProblemBuiltInGoIsBlamedByKey(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for setting, want := range map[string]string{
-		"constants.idle=1":                                "the constant idle is unused",
-		"unknowns.c=1":                                    "c is unused",
-		"shapes.spare=disk(0, 0, 1)":                      "the shape spare is unused",
-		`equations={"x < 1" = "lap(u) = k*source"}`:       "% of the domain has no equation",
-		`conditions."hole, x > 1"=2*u = 3`:                "contradict each other where their places overlap",
-		`conditions."x = 0, y <= 0.5, y >= 0.5"=u = 1`:    "contradict",
-		`conditions={"x = 0" = "u=0", "y = 1" = "u = 1"}`: "where their places meet, at y = 1, x = 0",
-		`conditions."hole, x > 1"=2*u = 2`:                "",
-		`conditions."hole, x > 1"=dn(u) = 3`:              "",
-		"domain.shape=disk(0, 0, 2) - hole":               "clipped",
+		"constants.idle=1":                                           "the constant idle is unused",
+		"unknowns.c=1":                                               "c is unused",
+		"shapes.spare=disk(0, 0, 1)":                                 "the shape spare is unused",
+		`equations={"x < 1" = "lap(u) = k*source"}`:                  "% of the domain has no equation",
+		`conditions."hole, x > 1"=2*u = 3`:                           "contradict each other where their places overlap",
+		`conditions."x = 0, y <= 0.5, y >= 0.5"=u = 1`:               "contradict",
+		`conditions={"x = 0" = "u=0", "y = 1" = "u = 1", rest = []}`: "where their places meet, at y = 1, x = 0",
+		`conditions."hole, x > 1"=2*u = 2`:                           "",
+		`conditions."hole, x > 1"=dn(u) = 3`:                         "",
+		"domain.shape=disk(0, 0, 2) - hole":                          "clipped",
 	} {
 		if got := mustCompile(t, plate, nil, setting).Warnings; len(got) != min(len(want), 1) || !strings.Contains(strings.Join(got, ""), want) {
 			t.Errorf("%s: the warnings are %q, want %q", setting, got, want)

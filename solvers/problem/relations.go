@@ -106,6 +106,8 @@ func (c *compiler) terms(table key, rules []Rule, regions []*geom.Region) ([]Ter
 		// A place with an empty list has no term, but is still taken from rest.
 		if len(term.Relations) > 0 {
 			terms = append(terms, term)
+		} else if table == "conditions" {
+			c.free = append(c.free, term.Region)
 		}
 	}
 	return terms, nil

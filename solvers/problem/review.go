@@ -17,6 +17,7 @@ func (c *compiler) review() error {
 	c.warnOfUnusedNames()
 	c.warnOfGaps()
 	c.warnOfContradictions()
+	c.findFloatingFields(c.warnOfMissingConditions())
 	// Constants that nothing uses have not been read yet, and must be right too.
 	for _, name := range sortedKeys(c.problem.Constants) {
 		if _, err := c.scope.Parse(name); err != nil {
@@ -26,21 +27,68 @@ func (c *compiler) review() error {
 	return nil
 }
 
-func (c *compiler) warnOfUnusedNames() {
-	s := c.system
-	var trained []diff.Expr
-	for _, term := range slices.Concat(s.Equations, s.Conditions) {
+func (c *compiler) observedExpressions() []diff.Expr {
+	var all []diff.Expr
+	for _, set := range c.system.Data {
+		for _, observed := range set.Observed {
+			all = append(all, observed.Expr)
+		}
+	}
+	return all
+}
+
+// trainedLeaves returns the fields, derivatives and unknowns that relations and data hold.
+func (c *compiler) trainedLeaves() []diff.Expr {
+	trained := c.observedExpressions()
+	for _, term := range slices.Concat(c.system.Equations, c.system.Conditions) {
 		for _, relation := range term.Relations {
 			trained = append(trained, relation.Left, relation.Right)
 		}
 	}
-	for _, set := range s.Data {
-		for _, observed := range set.Observed {
-			trained = append(trained, observed.Expr)
+	return diff.Find(diff.KindField|diff.KindVariable, trained...)
+}
+
+// findFloatingFields marks the fields that are fixed only up to a constant. It warns of those that
+// have no gauge, unless they are short of conditions, which is then the likelier cause.
+func (c *compiler) findFloatingFields(short []string) {
+	leaves := c.trainedLeaves()
+	for i := range c.system.Fields {
+		f := &c.system.Fields[i]
+		own := slices.DeleteFunc(slices.Clone(leaves), func(leaf diff.Expr) bool { return leaf.Name() != f.Name })
+		_, hasOutput := c.problem.Output[f.Name]
+		f.Floating = len(own) > 0 && !slices.Contains(own, diff.Field(f.Name)) && !hasOutput
+		if !f.Floating || f.Gauge != "" || slices.Contains(short, f.Name) {
+			continue
+		}
+		freedom, gauge := "a constant", "constant"
+		onlyInTime := func(leaf diff.Expr) bool { return orderAlong(leaf, "t") == len(leaf.Along()) }
+		if slices.ContainsFunc(c.system.Coordinates, Coordinate.IsTime) && !slices.ContainsFunc(own, onlyInTime) {
+			freedom, gauge = "a function of time", "time"
+		}
+		c.warnf(`%[1]s is fixed only up to %[2]s, since only its derivatives appear: declare that with %[1]s = %[3]q under [gauge], `+
+			`or pin it under [conditions], as in %[4]q = "%[1]s = 0"`, f.Name, freedom, gauge, c.pin(gauge == "time"))
+	}
+}
+
+// pin returns a place that is one point of the domain, at one time or at all.
+func (c *compiler) pin(always bool) string {
+	whole := c.system.Domain.Whole()
+	points := whole.Corners()
+	if points.Len() == 0 {
+		points = whole.Sample(1, 0, geom.LowDiscrepancy)
+	}
+	var parts []string
+	for axis, x := range c.system.Coordinates {
+		if x.Space || x.IsTime() && !always {
+			parts = append(parts, fmt.Sprintf("%s = %.15g", x.Name, points.Coordinates[axis][0]))
 		}
 	}
+	return strings.Join(parts, ", ")
+}
+
+func (c *compiler) warnOfUnusedNames() {
 	fitted := map[string]bool{}
-	for _, leaf := range diff.Find(diff.KindField|diff.KindVariable, trained...) {
+	for _, leaf := range c.trainedLeaves() {
 		fitted[leaf.Name()] = true
 	}
 	for _, name := range slices.Concat(c.scope.Fields, c.scope.Variables) {

@@ -57,6 +57,9 @@ type Field struct {
 	Output diff.Expr
 	// Gauge is "constant" or "time" if the field is fixed only up to a constant, or a function of time.
 	Gauge string
+	// Floating is set if relations and data hold only the field's derivatives, so that nothing fixes its level.
+	// It does not depend on Gauge.
+	Floating bool
 }
 
 // Parameter is an unknown number. Bounds that were not given are infinite.
