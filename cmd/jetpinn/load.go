@@ -14,6 +14,25 @@ import (
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
+// problemFlags say which problem a command works on.
+type problemFlags struct {
+	Problem string `arg:"" help:"A problem file, or the name of a built-in case."`
+
+	Set  []string `placeholder:"KEY=VALUE" sep:"none" help:"Override a key of the problem, by its dotted path. May be repeated."`
+	Data string   `placeholder:"DIR" help:"Folder searched first, by base name, for every data file and download."`
+}
+
+// load is loadProblem with the flags' overrides, and then any others.
+func (f *problemFlags) load(overrides ...string) (name string, stated *problem.Problem, err error) {
+	if f.Data != "" && !isFolder(f.Data) {
+		return "", nil, inputErrorf("--data: %s is not a folder", f.Data)
+	}
+	if name, stated, err = loadProblem(f.Problem, slices.Concat(f.Set, overrides)); err != nil {
+		return "", nil, inputError{err}
+	}
+	return name, stated, nil
+}
+
 // loadProblem reads the file, or else the built-in case, that arg names. The name returned is fit for a folder.
 func loadProblem(arg string, overrides []string) (name string, stated *problem.Problem, err error) {
 	info, err := os.Stat(arg)

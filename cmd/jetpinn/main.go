@@ -27,14 +27,15 @@ const description = `Solve differential equations, and fit them to data, with ph
 Examples:
 
 	jetpinn run poisson
-	jetpinn init poisson mine && jetpinn run mine/poisson.toml
+	jetpinn init poisson mine && jetpinn check mine/poisson.toml && jetpinn run mine/poisson.toml
 	jetpinn predict results/poisson/model.safetensors points.csv`
 
 type commandLine struct {
 	Run     runCommand     `cmd:"" help:"Train a model for a problem file or a built-in case."`
+	Check   checkCommand   `cmd:"" help:"Show and draw a problem as it is understood, with what looks wrong. No training."`
 	Cases   casesCommand   `cmd:"" help:"List the built-in cases."`
 	Init    initCommand    `cmd:"" help:"Copy a built-in case out, with its data, to edit."`
-	Predict predictCommand `cmd:"" help:"Evaluate a model at points, and print CSV."`
+	Predict predictCommand `cmd:"" help:"Evaluate a model at points or on a grid, as CSV, NPZ or VTK."`
 	Info    infoCommand    `cmd:"" help:"Show the version, and the instruction set in use."`
 
 	Version kong.VersionFlag `help:"Print the version."`

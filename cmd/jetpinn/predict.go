@@ -1,25 +1,28 @@
 package main
 
 import (
-	"bytes"
+	"context"
 	"errors"
-	"io"
-	"math"
-	"runtime"
-	"slices"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
-	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/internal/predict"
 	"github.com/jetpinn/jetpinn/internal/table"
 	"github.com/jetpinn/jetpinn/nn"
 )
 
 type predictCommand struct {
-	Model  string         `arg:"" help:"A model.safetensors that \"jetpinn run\" wrote."`
-	Points string         `arg:"" help:"A table with a column named after each coordinate: CSV, NPY, NPZ or MAT."`
-	Eval   expressionList `placeholder:"EXPR" help:"An expression to print instead of the fields. It may hold derivatives. May be repeated."`
+	Model  string `arg:"" help:"A model.safetensors that \"jetpinn run\" wrote."`
+	Points string `arg:"" optional:"" help:"A table with a column named after each coordinate: CSV, NPY, NPZ or MAT."`
+
+	Grid        []string       `placeholder:"NAME=NODES" sep:"none" help:"In place of points, the nodes of each coordinate: x=0:1:101, x=101 (over the model's range), t=0.5 or t=0,0.5,1."`
+	Eval        expressionList `placeholder:"EXPR" help:"An expression to give instead of the fields. It may hold derivatives. May be repeated."`
+	Out         string         `placeholder:"FILE" help:"A file that ends in .csv, .npz or .vtk (default: CSV on standard output)."`
+	Extrapolate bool           `help:"Evaluate grid nodes outside the trained domain too, instead of leaving them blank."`
 }
 
 // expressionList is a repeated flag whose values may start with a minus sign, which kong refuses in a []string.
@@ -38,10 +41,14 @@ func (*predictCommand) Help() string {
 	return `Examples:
 
 	jetpinn predict results/poisson/model.safetensors points.csv > u.csv
-	jetpinn predict flow/model.safetensors probes.csv --eval p --eval 'v_x - u_y'`
+	jetpinn predict flow/model.safetensors probes.csv --eval p --eval 'v_x - u_y'
+	jetpinn predict flow/model.safetensors --grid x=0:1:101 --grid y=101 --grid t=0.5 --out flow.vtk`
 }
 
 func (c *predictCommand) Run(p *process) error {
+	if (c.Points == "") == (len(c.Grid) == 0) {
+		return inputErrorf("give either a file of points or --grid (see jetpinn predict --help)")
+	}
 	model, err := nn.Load(c.Model)
 	if err != nil {
 		return inputError{err}
@@ -54,25 +61,78 @@ func (c *predictCommand) Run(p *process) error {
 	if err != nil {
 		return inputErrorf("--eval: %w", err)
 	}
-	coordinates, err := readPoints(c.Points, model.Coordinates())
+	job, err := predict.NewJob(context.Background(), model, predictor, expressions)
+	if err != nil {
+		return inputErrorf("%s: %w", c.Model, err)
+	}
+	job.Blank = c.Points == "" && !c.Extrapolate
+	points, err := c.points(model)
 	if err != nil {
 		return inputError{err}
 	}
-	for j, axis := range model.Axes {
-		if outside := countOutside(coordinates[j], axis); outside > 0 {
-			p.note("warning: %s is outside the trained range [%g, %g] at %d of %d points, where the model extrapolates",
-				axis.Name, axis.Min, axis.Max, outside, len(coordinates[j]))
+	if c.Out == "" {
+		err = job.WriteCSV(context.Background(), p.stdout, points)
+	} else {
+		err = c.save(p, job, points)
+	}
+	if err == nil && job.Outside > 0 {
+		warnOfOutside(p, job, model.Coordinates(), points.Len())
+	}
+	return err
+}
+
+func (c *predictCommand) points(model *nn.Model) (predict.Points, error) {
+	if c.Points != "" {
+		return readPoints(c.Points, model.Coordinates())
+	}
+	grid, err := predict.ParseGrid(model, c.Grid)
+	if err != nil {
+		return nil, fmt.Errorf("--grid: %w", err)
+	}
+	return grid, nil
+}
+
+func (c *predictCommand) save(p *process, job *predict.Job, points predict.Points) error {
+	if err := job.Check(c.Out, points); err != nil {
+		return inputErrorf("--out: %w", err)
+	}
+	if old, err := os.Stat(c.Out); err == nil {
+		if input, err := os.Stat(c.Points); err == nil && os.SameFile(old, input) {
+			return inputErrorf("--out: %s is the file of points", c.Out)
+		}
+		if !old.Mode().IsRegular() {
+			return inputErrorf("--out: %s exists, and is not a plain file", c.Out)
 		}
 	}
-	names := slices.Concat(model.Coordinates(), expressions)
-	if err := table.WriteCSV(p.stdout, names, make([][]float64, len(names))); err != nil {
+	if err := checkWritable(filepath.Dir(c.Out)); err != nil {
 		return err
 	}
-	return writePredictions(p.stdout, predictor, coordinates)
+	ctx, release := untilSignal()
+	defer release()
+	path, err := job.Save(ctx, c.Out, points)
+	if errors.Is(err, context.Canceled) {
+		return interruption("interrupted; nothing was written")
+	}
+	if err == nil {
+		p.note("wrote %s", path)
+	}
+	return err
+}
+
+func warnOfOutside(p *process, job *predict.Job, names []string, total int) {
+	first := make([]string, len(names))
+	for i, name := range names {
+		first[i] = fmt.Sprintf("%s = %g", name, job.FirstOutside[i])
+	}
+	outcome := "the model extrapolates there"
+	if job.Blank {
+		outcome = "they are left blank, and --extrapolate would evaluate them"
+	}
+	p.note("warning: %d of %d points are outside the trained domain, the first at %s; %s", job.Outside, total, strings.Join(first, ", "), outcome)
 }
 
 // readPoints returns a column for each coordinate.
-func readPoints(path string, names []string) ([][]float64, error) {
+func readPoints(path string, names []string) (predict.List, error) {
 	file, err := table.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -92,65 +152,4 @@ func readPoints(path string, names []string) ([][]float64, error) {
 		}
 	}
 	return columns, nil
-}
-
-func countOutside(values []float64, axis diff.Axis) int {
-	slack := 1e-6 * (axis.Max - axis.Min) // An end may have been rounded to float32, or to six digits.
-	count := 0
-	for _, v := range values {
-		if v < axis.Min-slack || v > axis.Max+slack {
-			count++
-		}
-	}
-	return count
-}
-
-// blockRows is the number of rows that one goroutine predicts and formats at a time.
-const blockRows = 4096
-
-// writePredictions works on several blocks at once, since formatting costs as much as predicting, and writes them in order.
-func writePredictions(w io.Writer, predictor *nn.Predictor[float64], coordinates [][]float64) error {
-	rows, ahead := len(coordinates[0]), 2*runtime.GOMAXPROCS(0)
-	var pending []chan []byte
-	for from := 0; from < rows || len(pending) > 0; pending = pending[1:] {
-		for ; from < rows && len(pending) < ahead; from += blockRows {
-			text := make(chan []byte, 1)
-			pending = append(pending, text)
-			go func(from int) { text <- predictBlock(predictor, coordinates, from, min(from+blockRows, rows)) }(from)
-		}
-		if _, err := w.Write(<-pending[0]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// predictBlock returns the lines of CSV for the rows in [from, to).
-func predictBlock(predictor *nn.Predictor[float64], coordinates [][]float64, from, to int) []byte {
-	rows, inputs, outputs := to-from, predictor.Inputs(), predictor.Outputs()
-	columns := make([][]float64, 0, inputs+outputs)
-	points, results := make([]float64, rows*inputs), make([]float64, rows*outputs)
-	for j, coordinate := range coordinates {
-		columns = append(columns, coordinate[from:to])
-		for i, v := range columns[j] {
-			points[i*inputs+j] = v
-		}
-	}
-	predictor.Predict(results, points)
-	for j := range outputs {
-		column := make([]float64, rows)
-		for i := range column {
-			column[i] = results[i*outputs+j]
-			// An expression need not read every coordinate, so a missing one may not have reached it.
-			if slices.ContainsFunc(points[i*inputs:(i+1)*inputs], math.IsNaN) {
-				column[i] = math.NaN()
-			}
-		}
-		columns = append(columns, column)
-	}
-	const cellBytes = 24
-	text := bytes.NewBuffer(make([]byte, 0, rows*len(columns)*cellBytes))
-	_ = table.WriteCSV(text, make([]string, len(columns)), columns) // Writing to a buffer cannot fail.
-	_, lines, _ := bytes.Cut(text.Bytes(), []byte("\n"))            // The first line is the empty header.
-	return lines
 }

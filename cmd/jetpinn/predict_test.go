@@ -38,7 +38,7 @@ func TestPredict(t *testing.T) {
 	}
 
 	t.Run("every row, in order, to the last bit", func(t *testing.T) {
-		const count = 9*blockRows + 1
+		const count = 36865 // several blocks, and one row over
 		var text strings.Builder
 		text.WriteString("site,y,x\n")
 		var points []float64
@@ -77,9 +77,24 @@ func TestPredict(t *testing.T) {
 		if got, want := fmt.Sprintf("%q", rows[1:]), `[["0.5" "" ""] ["" "" ""] ["4" "2" "8"]]`; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-		if wantText(t, stderr, "x is outside", "1 of 3"); strings.Contains(stderr, "y is") {
-			t.Error("the end of a range is inside it")
+		wantText(t, stderr, "1 of 3", "x = 4, y = 2", "extrapolates")
+	})
+
+	t.Run("a grid over a hole", func(t *testing.T) {
+		model, err := nn.Load(modelFile)
+		must(t, err)
+		model.Domain = `domain = { x = [0, 1], y = [0, 2], shape = "box - disk(0.5, 1, 0.2)" }`
+		must(t, model.Save("holed.safetensors"))
+		line := strings.Fields("predict holed.safetensors --grid y=1 --grid x=3 --eval 2*x")
+		stdout, stderr := jetpinn(t, exitOK, line...)
+		if wantText(t, stderr, "1 of 3", "x = 0.5, y = 1", "blank"); stdout != "x,y,2*x\n0,1,0\n0.5,1,\n1,1,2\n" {
+			t.Errorf("got %q", stdout)
 		}
+		stdout, stderr = jetpinn(t, exitOK, append(line, "--extrapolate", "--out", "new/u.csv")...)
+		if wantText(t, stderr, "1 of 3", "u.csv"); stdout != "" || read(t, "new/u.csv") != "x,y,2*x\n0,1,0\n0.5,1,1\n1,1,2\n" {
+			t.Errorf("printed %q, and wrote %q", stdout, read(t, "new/u.csv"))
+		}
+		wantEntries(t, "new", "u.csv")
 	})
 
 	t.Run("bad input", func(t *testing.T) {
@@ -88,16 +103,21 @@ func TestPredict(t *testing.T) {
 		write(t, "text.csv", "x,y\n0,0\n0,high\n")
 		write(t, "cut.safetensors", read(t, modelFile)[:100])
 		for line, want := range map[string]string{
-			"model.safetensors absent.csv":          "absent.csv",
-			"model.safetensors short.csv":           `no column "y"`,
-			"model.safetensors text.csv":            "text.csv:3",
-			"model.safetensors good.csv --eval w":   "--eval",
-			"model.safetensors good.csv --eval (u":  "--eval",
-			"model.safetensors good.csv --eval nx":  "--eval",
-			"model.safetensors good.csv --eval":     "expected an expression",
-			"absent.safetensors good.csv":           "absent.safetensors",
-			"cut.safetensors good.csv":              "cut.safetensors",
-			"good.csv model.safetensors --eval u_x": "good.csv",
+			"model.safetensors absent.csv":              "absent.csv",
+			"model.safetensors short.csv":               `no column "y"`,
+			"model.safetensors text.csv":                "text.csv:3",
+			"model.safetensors good.csv --eval w":       "--eval",
+			"model.safetensors good.csv --eval (u":      "--eval",
+			"model.safetensors good.csv --eval nx":      "--eval",
+			"model.safetensors good.csv --eval":         "expected an expression",
+			"model.safetensors":                         "--grid",
+			"model.safetensors good.csv --grid x=3":     "either",
+			"model.safetensors --grid x=3":              "y is missing",
+			"model.safetensors good.csv --out u.xls":    ".vtk",
+			"model.safetensors good.csv --out good.csv": "file of points",
+			"absent.safetensors good.csv":               "absent.safetensors",
+			"cut.safetensors good.csv":                  "cut.safetensors",
+			"good.csv model.safetensors --eval u_x":     "good.csv",
 		} {
 			stdout, stderr := jetpinn(t, exitBadInput, strings.Fields("predict "+line)...)
 			if wantText(t, stderr, want); stdout != "" {

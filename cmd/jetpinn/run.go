@@ -19,14 +19,12 @@ import (
 const maxThreads = 1024
 
 type runCommand struct {
-	Problem string `arg:"" help:"A problem file, or the name of a built-in case."`
+	problemFlags
 
 	Out        string         `placeholder:"DIR" help:"Folder for the results (default: results/NAME). An earlier run there is kept."`
-	Set        []string       `placeholder:"KEY=VALUE" sep:"none" help:"Override a key of the problem, by its dotted path. May be repeated."`
 	Seed       *uint64        `placeholder:"N" help:"The same as --set train.seed=N."`
 	Threads    *int           `placeholder:"N" help:"Number of workers (default: every CPU that the process may use)."`
 	Time       *time.Duration `placeholder:"30s" help:"Budget for the whole command, such as 30s, 5m or 1h30m."`
-	Data       string         `placeholder:"DIR" help:"Folder searched first, by base name, for every data file and download."`
 	CPUProfile string         `name:"cpuprofile" placeholder:"FILE" help:"Write a CPU profile, for go tool pprof."`
 	JSON       bool           `help:"Print result.json alone on standard output."`
 }
@@ -46,20 +44,17 @@ func (c *runCommand) Validate() error {
 	if c.Time != nil && *c.Time <= 0 {
 		return fmt.Errorf("--time must be positive, not %v", *c.Time)
 	}
-	if c.Data != "" && !isFolder(c.Data) {
-		return fmt.Errorf("--data: %s is not a folder", c.Data)
-	}
 	return nil
 }
 
 func (c *runCommand) Run(p *process) (err error) {
-	overrides := c.Set
+	var overrides []string
 	if c.Seed != nil {
 		overrides = append(overrides, fmt.Sprintf("train.seed=%d", *c.Seed))
 	}
-	name, stated, err := loadProblem(c.Problem, overrides)
+	name, stated, err := c.load(overrides...)
 	if err != nil {
-		return inputError{err}
+		return err
 	}
 	out := destination{explicit: c.Out, name: name}
 	if err := out.check(); err != nil {
@@ -73,9 +68,8 @@ func (c *runCommand) Run(p *process) (err error) {
 		defer func() { err = errors.Join(err, finish(exitStatus(err) != exitBadInput)) }()
 	}
 
-	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, release := untilSignal()
 	defer release()
-	context.AfterFunc(ctx, release) // A second signal then kills the process.
 
 	result, err := c.solve(ctx, p, stated)
 	interrupted := err != nil && ctx.Err() != nil
@@ -94,7 +88,14 @@ func (c *runCommand) Run(p *process) (err error) {
 	return nil
 }
 
-// interruption says how a signal left the run.
+// untilSignal returns a context that the first Ctrl-C or SIGTERM cancels. A second one kills the process.
+func untilSignal() (context.Context, context.CancelFunc) {
+	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, release)
+	return ctx, release
+}
+
+// interruption says how a signal left the command.
 type interruption string
 
 func (i interruption) Error() string { return string(i) }

@@ -117,7 +117,7 @@ func TestDataFolderAndUnknowns(t *testing.T) {
 	_, stderr := jetpinn(t, exitBadInput, "run", "fit.toml")
 	wantText(t, stderr, "seen.csv")
 	stdout, _ := jetpinn(t, exitOK, "run", "fit.toml", "--data", "store")
-	wantText(t, strings.Join(strings.Fields(stdout), " "), " 3 0 1 1 ", "Standard error k ", "Warnings", "outside")
+	wantText(t, strings.Join(strings.Fields(stdout), " "), " 3 0 1 1 ", "± standard error k ", "Warnings", "outside")
 }
 
 func TestAFileWinsOverACaseButAFolderDoesNot(t *testing.T) {

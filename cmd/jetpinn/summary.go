@@ -18,13 +18,17 @@ func summary(r *solvers.Result, dir string) []byte {
 		stages = append(stages, fmt.Sprintf("%s %d", stage.Optimizer, stage.Iterations))
 	}
 	var page page
-	page.table(
-		"Stopped\t"+r.Stop,
+	facts := []string{
+		"Stopped\t" + r.Stop,
 		fmt.Sprintf("Network\t%s (%d weights)", strings.Join(r.Networks, ", "), r.Weights),
 		fmt.Sprintf("Iterations\t%d (%s)", r.Iterations, strings.Join(stages, ", ")),
 		fmt.Sprintf("Time\t%.2f s (threads %d, %s, seed %d)", r.Seconds, r.Threads, r.ISA, r.Seed),
 		fmt.Sprintf("Loss\t%.2e", r.Loss),
-	)
+	}
+	if r.Period > 0 {
+		facts = append(facts, fmt.Sprintf("Period\t%.7g", r.Period))
+	}
+	page.table(facts...)
 	section(&page, "Term\tResidual (RMS)\tPlace\tRelation", r.Terms, func(t solvers.Term) string {
 		return fmt.Sprintf("%s\t%.2e\t%s\t%s", brief(t.Name), t.RMS, brief(t.Place), brief(t.Text))
 	})
@@ -38,12 +42,12 @@ func summary(r *solvers.Result, dir string) []byte {
 		}
 		return fmt.Sprintf("%s\t%.2e\t%.2e\t%.2e\t%d", name, s.RMS, s.RelL2, s.Max, s.Points)
 	})
-	section(&page, "Unknown\tValue\tStandard error", slices.Sorted(maps.Keys(r.Unknowns)), func(name string) string {
+	section(&page, "Unknown\tValue ± standard error", slices.Sorted(maps.Keys(r.Unknowns)), func(name string) string {
 		e := r.Unknowns[name]
 		if e.StdErr == nil {
-			return fmt.Sprintf("%s\t%.7g\tnot estimated", name, e.Value)
+			return fmt.Sprintf("%s\t%.7g, but the data cannot determine it", name, e.Value)
 		}
-		return fmt.Sprintf("%s\t%.7g\t%.2g", name, e.Value, *e.StdErr)
+		return fmt.Sprintf("%s\t%.7g ± %.2g", name, e.Value, *e.StdErr)
 	})
 	section(&page, "Warnings", r.Warnings, func(warning string) string { return warning })
 	page.table(fmt.Sprintf("Results are in %s: %s", dir, strings.Join(runFiles, ", ")))
@@ -77,11 +81,13 @@ func section[T any](p *page, heading string, items []T, row func(T) string) {
 }
 
 // brief fits a user's text into a cell.
-func brief(text string) string {
-	const width = 48
-	letters := []rune(strings.Join(strings.Fields(text), " "))
-	if len(letters) > width {
+func brief(text string) string { return shortened(oneLine(text), 48) }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func shortened(text string, width int) string {
+	if letters := []rune(text); len(letters) > width {
 		return string(letters[:width-3]) + "..."
 	}
-	return string(letters)
+	return text
 }

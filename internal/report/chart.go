@@ -166,20 +166,24 @@ func (p *panel) size(room vg.Length) vg.Point {
 
 // draw puts the panel's data in the rectangle, and its axes and title around that.
 func (p *panel) draw(out *canvas, at vg.Rectangle, scale colourScale) {
+	lines := plotter.NewGrid()
+	lines.Vertical.Color, lines.Horizontal.Color = rule, rule
+	layers := []plot.Plotter{lines}
+	if p.grid != nil {
+		layers[0] = pictureLayer{out, scale.paint(p.grid)}
+	}
+	for _, s := range p.series {
+		layers = append(layers, s)
+	}
+	p.drawLayers(out, at, layers...)
+}
+
+func (p *panel) drawLayers(out vg.Canvas, at vg.Rectangle, layers ...plot.Plotter) {
 	frame := plot.New()
 	frame.BackgroundColor = nil
 	p.x.applyTo(&frame.X)
 	p.y.applyTo(&frame.Y)
-	if p.grid != nil {
-		frame.Add(pictureLayer{out, scale.paint(p.grid)})
-	} else {
-		lines := plotter.NewGrid()
-		lines.Vertical.Color, lines.Horizontal.Color = rule, rule
-		frame.Add(lines)
-	}
-	for _, s := range p.series {
-		frame.Add(s)
-	}
+	frame.Add(layers...)
 	// gonum/plot fits the data into what the axes leave, so give it as much more as they take.
 	outer := draw.Canvas{Canvas: out, Rectangle: at}
 	outer = draw.Crop(outer, -marginFor(p.y.ticks), rightMargin, -bottomMargin, 0)

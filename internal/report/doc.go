@@ -4,6 +4,8 @@
 // The figure makers (fields.go, observed.go, sites.go, training.go) evaluate the model there and fill a chart,
 // which is plain numbers. Then chart.go lays the chart out with gonum/plot.
 //
+// A sketch (sketch.go, subject.go, projection.go) draws a problem that has not been solved: its domain, places and data.
+//
 // NaN marks what is not drawn: a point outside the domain, or outside the places where a field has
 // equations. Infinite values are treated likewise. Text from a problem file is only ever written as text.
 package report

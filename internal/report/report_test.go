@@ -19,12 +19,14 @@ const oneRow = "t,x,n,u\n1,2,0,3\n"
 func TestPageStatesTheResult(t *testing.T) {
 	r := solved(t, "title = 'Probes'\ndescription = 'Simulated data'\nfilter = { spacing = { x = 0.25 } }"+probed, oneRow)
 	stdErr := 0.00025
-	r.Warnings, r.Unknowns = []string{"too few points"}, map[string]solvers.Estimate{"nu": {Value: 0.0123456, StdErr: &stdErr}}
+	r.Warnings, r.Unknowns = []string{"too few points"}, map[string]solvers.Estimate{"nu": {Value: 0.0123456, StdErr: &stdErr}, "k": {Value: 7}}
+	r.Period = 5.4321
 	r.Errors = map[string]solvers.Score{"u": {RelL2: 4.321e-7}}
 	r.Conflict = &solvers.Conflict{Rate: 0.375, Cost: 1.25, EquationsRose: []float64{1, 0}, DataRose: []float64{0, 0}, Opposed: []float64{1, 1}}
 	page, drawings := written(t, r, 1)
 	for _, want := range []string{
-		"<h1>Probes", "Simulated data", r.Stop, "too few points", "0.0123456", "2.5e-4", "4.32e-7", "u_t = 0",
+		"<h1>Probes", "Simulated data", r.Stop, "too few points", "0.0123456", "± 2.5e-4", "7</b>, but the data cannot", "5.4321",
+		"4.32e-7", "u_t = 0",
 		"5 points a side", "x: 0.25", "rows.csv", "37.5\u00a0%", "cost 1.25", r.Networks[0], "adam", "up to a constant", "built from the network",
 	} {
 		if !strings.Contains(page, want) {

@@ -15,6 +15,8 @@ const (
 	mostStops = 4
 	// probes is the number of points from which a region's extent is judged.
 	probes = 256
+	// slimmest is the ratio of sides up to which space is drawn in true proportions.
+	slimmest = 12
 )
 
 // A view is the part of the domain on which a quantity is shown.
@@ -239,7 +241,6 @@ func (v *view) axis(index int) axis {
 // plane returns a panel with an empty grid of about that many cells. Two space axes have their true
 // proportions, unless that would leave a sliver.
 func (v *view) plane(x, y, cells int) panel {
-	const slimmest = 12
 	p := panel{x: v.axis(x), y: v.axis(y)}
 	shape := 0.75
 	if v.system.Coordinates[x].Space && v.system.Coordinates[y].Space {

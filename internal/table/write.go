@@ -28,16 +28,21 @@ func WriteCSV(w io.Writer, names []string, columns [][]float64) error {
 	}
 	var line []byte
 	for i := range rows {
-		line = line[:0]
-		for _, column := range columns {
-			line = append(appendNumber(line, column[i]), ',')
-		}
-		line[len(line)-1] = '\n'
+		line = AppendRow(line[:0], columns, i)
 		if _, err := out.Write(line); err != nil {
 			return err
 		}
 	}
 	return out.Flush()
+}
+
+// AppendRow appends one row of some columns, as a line of [WriteCSV].
+func AppendRow(text []byte, columns [][]float64, row int) []byte {
+	for _, column := range columns {
+		text = append(appendNumber(text, column[row]), ',')
+	}
+	text[len(text)-1] = '\n'
+	return text
 }
 
 func headerCell(name string) string {

@@ -50,7 +50,8 @@ def main() -> None:
         "flag": np.array([True, False]),
     }
     np.savez("grid.npz", **grid, note=np.array([None, "a"]), tiny=np.array([2**-24, -(2**-15), 65504], "f2"))
-    extras = {"note": "text", "cell": np.array([1, "a"], object), "sparse": eye(2).tocsc(), "s": {"a": [1, 2], "b": {"c": 3}}}
+    struct_of_structs = {"a": [1, 2], "b": {"c": 3}}
+    extras = {"note": "text", "cell": np.array([1, "a"], object), "sparse": eye(2).tocsc(), "s": struct_of_structs}
     savemat("grid.mat", grid | extras, do_compression=True)
     for protocol in (2, 3, 4):
         save_pickled(f"grid{protocol}.npy", grid | {"note": "text", "list": [1.5, np.float32(2), -(2**40)]}, protocol)
