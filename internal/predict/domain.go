@@ -24,7 +24,7 @@ func domainOf(ctx context.Context, model *nn.Model) (*geom.Domain, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.Domain, p.Inputs, p.Shapes = stated.Domain, stated.Inputs, stated.Shapes
+		p.Domain, p.Inputs, p.Shapes, p.Constants = stated.Domain, stated.Inputs, stated.Shapes, stated.Constants
 	}
 	system, err := p.Compile(ctx, problem.Options{})
 	if err != nil {

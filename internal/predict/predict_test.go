@@ -22,7 +22,8 @@ import (
 )
 
 const holed = `domain = { t = [0, 1], y = [0, 1], x = [0, 2], shape = "box - hole" }
-shapes = { hole = "disk(1, 0.5, 0.3)" }`
+shapes = { hole = "disk(1, 0.5, r)" }
+constants = { r = 0.3 }`
 
 // exact is the field of newModel, and is NaN in the hole.
 func exact(t, y, x float64) float64 {
