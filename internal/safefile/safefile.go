@@ -4,21 +4,38 @@ package safefile
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 )
 
 // Write replaces the file at path with data, synced to the disk, in one step.
 // As with os.WriteFile, a new file's permissions follow the umask and an old file keeps its own.
+// A symbolic link is replaced, not followed.
 func Write(path string, data []byte) error {
+	if err := replace(path, data); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	// This makes the new name durable. Windows and some file systems refuse, and the file is whole either way.
+	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = errors.Join(dir.Sync(), dir.Close())
+	}
+	return nil
+}
+
+func replace(path string, data []byte) error {
+	draft := filepath.Join(filepath.Dir(path), ".draft-"+rand.Text())
 	mode := os.FileMode(0o666)
-	if old, err := os.Stat(path); err == nil {
+	old, err := os.Stat(path)
+	if err == nil {
 		mode = old.Mode().Perm()
 	}
-	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text())
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
+	}
+	if old != nil {
+		_ = file.Chmod(mode) // undoes the umask, on file systems that have permissions
 	}
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
