@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/safefile"
@@ -64,7 +66,12 @@ func (m *Model) Save(path string) error {
 
 // Load reads a model file.
 func Load(path string) (*Model, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileBytes {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular(): // a pipe or a device has no size to check
+		return nil, fmt.Errorf("%s is not a regular file, so it is not a model", path)
+	case info.Size() > MaxFileBytes:
 		return nil, fmt.Errorf("%s is larger than %d bytes, the limit for a model", path, MaxFileBytes)
 	}
 	file, err := os.ReadFile(path)
@@ -78,12 +85,29 @@ func Load(path string) (*Model, error) {
 	return m, nil
 }
 
-// Encode returns the bytes of the model's file.
+// Encode returns the bytes of the model's file. It refuses a model that Decode could not read back.
 func (m *Model) Encode() ([]byte, error) {
-	if err := m.validate(); err != nil {
+	file, err := m.encode()
+	if err != nil {
 		return nil, fmt.Errorf("cannot write the model: %w", err)
 	}
-	description, err := json.Marshal(m.store())
+	return file, nil
+}
+
+func (m *Model) encode() ([]byte, error) {
+	if err := m.validate(); err != nil {
+		return nil, err
+	}
+	for _, window := range slices.Concat(m.Members...) {
+		if len(window.Weights) != window.Size() {
+			return nil, fmt.Errorf("a window has %d weights, and its graph needs %d", len(window.Weights), window.Size())
+		}
+	}
+	stored := m.store()
+	if _, err := stored.restore(); err != nil {
+		return nil, err
+	}
+	description, err := json.Marshal(stored)
 	if err != nil {
 		return nil, err
 	}
@@ -110,43 +134,51 @@ func decode(file []byte) (*Model, error) {
 	if json.Unmarshal(header[metadataKey], &meta) != nil || meta.Format != formatName {
 		return nil, errors.New("this safetensors file is not a jetpinn model")
 	}
-	if version, err := strconv.Atoi(meta.Version); err != nil || version < 1 || version > FormatVersion {
-		return nil, fmt.Errorf("it has format version %s, and this jetpinn reads up to %d: upgrade jetpinn", meta.Version, FormatVersion)
+	if version, err := strconv.Atoi(meta.Version); err != nil || version < 1 {
+		return nil, fmt.Errorf("it is damaged: its format version is %.20q", meta.Version)
+	} else if version > FormatVersion {
+		return nil, fmt.Errorf("it has format version %d, and this jetpinn reads up to %d: upgrade jetpinn", version, FormatVersion)
 	}
 	if digest(meta.Model, body) != meta.Digest {
 		return nil, errors.New("it is cut short or damaged: its checksum does not match")
 	}
+	m, err := readDescription(meta.Model)
+	if err != nil {
+		return nil, fmt.Errorf("its description is not valid: %w", err)
+	}
+	size := int64(0)
+	for _, window := range slices.Concat(m.Members...) {
+		size += int64(window.Size()) * float64Bytes
+	}
+	if size != int64(len(body)) {
+		return nil, fmt.Errorf("it describes %d bytes of weights, but holds %d", size, len(body))
+	}
+	for _, member := range m.Members {
+		for i := range member {
+			member[i].Weights = make([]float64, member[i].Size())
+		}
+	}
+	return m, unpackTensors(m.tensors(), header, body)
+}
+
+// readDescription returns a model that lacks only its weights.
+func readDescription(description string) (*Model, error) {
 	var stored storedModel
-	if err := json.Unmarshal([]byte(meta.Model), &stored); err != nil {
+	if err := json.Unmarshal([]byte(description), &stored); err != nil {
 		return nil, err
 	}
 	m, err := stored.restore()
 	if err != nil {
 		return nil, err
 	}
-	if err := m.validate(); err != nil {
-		return nil, err
-	}
-	room := len(body) / float64Bytes
-	for _, member := range m.Members {
-		for i := range member {
-			if room -= member[i].Size(); room < 0 {
-				return nil, errors.New("its networks have more weights than the file holds")
-			}
-			member[i].Weights = make([]float64, member[i].Size())
-		}
-	}
-	for _, t := range m.tensors() {
-		if err := t.read(header, body); err != nil {
-			return nil, err
-		}
-	}
-	return m, nil
+	return m, m.validate()
 }
 
 func digest(description string, body []byte) string {
-	sum := sha256.Sum256(append([]byte(description), body...))
-	return hex.EncodeToString(sum[:])
+	hash := sha256.New()
+	hash.Write([]byte(description))
+	hash.Write(body)
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // tensors returns named views of all the weights.
@@ -176,22 +208,35 @@ func (m *Model) tensors() []tensor {
 func (m *Model) store() storedModel {
 	stored := storedModel{m.Title, m.Axes, m.Fields, m.Unknowns, m.Definitions, m.Domain, make([][]storedWindow, len(m.Members))}
 	for i, member := range m.Members {
-		for _, window := range member {
-			w := storedWindow{From: window.From, Parameters: window.Parameters, Outputs: map[string]string{}}
+		for j, window := range member {
+			w := storedWindow{Parameters: window.Parameters, Outputs: map[string]string{}}
+			if j > 0 { // the first may be −Inf, which JSON cannot hold
+				w.From = window.From
+			}
 			for _, network := range window.Networks {
 				n := storedNetwork{Name: network.Name, Layers: network.Layers}
 				for _, input := range network.Inputs {
-					n.Inputs = append(n.Inputs, input.String())
+					n.Inputs = append(n.Inputs, spell(input))
 				}
 				w.Networks = append(w.Networks, n)
 			}
 			for leaf, value := range window.Outputs {
-				w.Outputs[leaf.Name()] = value.String()
+				w.Outputs[leaf.Name()] = spell(value)
 			}
 			stored.Members[i] = append(stored.Members[i], w)
 		}
 	}
 	return stored
+}
+
+// spell writes each derivative as d(u, x), because u_x could be a name of its own.
+func spell(e diff.Expr) string {
+	return diff.Rewrite(func(part diff.Expr) (diff.Expr, bool) {
+		if part.Along() == nil {
+			return part, false
+		}
+		return diff.Variable("d(" + part.Name() + ", " + strings.Join(part.Along(), ", ") + ")"), true
+	}, e)[0].String()
 }
 
 func (s storedModel) restore() (*Model, error) {

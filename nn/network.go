@@ -109,7 +109,7 @@ func (n *Network) validate() error {
 	}) {
 		return errors.New("its inputs may hold only coordinates and parameters")
 	}
-	widths := []int{len(n.Inputs)}
+	widths, summed := []int{len(n.Inputs)}, 0
 	for i, layer := range n.Layers {
 		if len(layer.From) == 0 || len(layer.From) > MaxLayers ||
 			slices.ContainsFunc(layer.From, func(from int) bool { return from < 0 || from > i || from > 0 && n.Layers[from-1].Outputs != nil }) {
@@ -121,13 +121,18 @@ func (n *Network) validate() error {
 			(layer.Outputs == nil || len(layer.Outputs) == width)
 		if width == 0 {
 			width = widths[layer.From[0]]
-			ok = layer.Activation == "" && layer.Outputs == nil &&
+			summed += width
+			ok = len(layer.From) > 1 && layer.Activation == "" && layer.Outputs == nil &&
 				!slices.ContainsFunc(layer.From, func(from int) bool { return widths[from] != width })
 		}
 		if !ok {
-			return fmt.Errorf("layer %d is neither a dense layer nor a sum of equal widths", i+1)
+			return fmt.Errorf("layer %d is neither a dense layer nor a sum of several nodes of one width", i+1)
 		}
 		widths = append(widths, width)
+	}
+	// Sums take memory but no room in a file, so a small file could otherwise ask for gigabytes.
+	if summed > n.Size() {
+		return errors.New("its sums have more units than it has weights")
 	}
 	return nil
 }

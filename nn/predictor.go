@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -12,7 +13,8 @@ import (
 )
 
 // Predictor evaluates expressions of a model's fields. It is safe for concurrent use,
-// and works on the caller's goroutine. Once it has served each concurrent caller, it allocates nothing.
+// and works on the caller's goroutine. Predict allocates only when more calls overlap than ever before,
+// or more than twice GOMAXPROCS.
 type Predictor[T kernels.Float] struct {
 	inputs, outputs int
 	time            int // the index of the coordinate that windows divide
@@ -57,7 +59,7 @@ func CompilePredictor[T kernels.Float](m *Model, exprs ...diff.Expr) (*Predictor
 	}
 	for _, e := range exprs {
 		if e.Has(diff.KindNormal) {
-			return nil, fmt.Errorf("a prediction has no normal, so it cannot hold dn(), nx, ny or nz")
+			return nil, errors.New("a prediction has no normal, so it cannot hold dn(), nx, ny or nz")
 		}
 	}
 	for _, member := range m.Members {

@@ -16,7 +16,7 @@ const (
 	metadataKey    = "__metadata__"
 	lengthBytes    = 8
 	float64Bytes   = 8
-	maxHeaderBytes = 64 << 20
+	maxHeaderBytes = 16 << 20
 )
 
 type tensorEntry struct {
@@ -53,6 +53,10 @@ func joinSafetensors(header map[string]any, body []byte) ([]byte, error) {
 	for len(text)%float64Bytes != 0 {
 		text = append(text, ' ') // so that the tensors are aligned
 	}
+	if len(text) > maxHeaderBytes || lengthBytes+len(text)+len(body) > MaxFileBytes {
+		return nil, fmt.Errorf("it needs a header of %d bytes and %d of weights; the limits are %d, and %d in all",
+			len(text), len(body), maxHeaderBytes, MaxFileBytes)
+	}
 	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text, body), nil
 }
 
@@ -61,8 +65,11 @@ func splitSafetensors(file []byte) (header map[string]json.RawMessage, body []by
 		return nil, nil, errors.New("it is not a safetensors file")
 	}
 	length, rest := binary.LittleEndian.Uint64(file), file[lengthBytes:]
-	if length > maxHeaderBytes || length > uint64(len(rest)) {
+	if length > uint64(len(rest)) {
 		return nil, nil, errors.New("it is cut short or damaged: its header does not fit")
+	}
+	if length > maxHeaderBytes || len(file) > MaxFileBytes {
+		return nil, nil, fmt.Errorf("it is too large: the limits are %d bytes of header, and %d in all", maxHeaderBytes, MaxFileBytes)
 	}
 	if err := json.Unmarshal(rest[:length], &header); err != nil {
 		return nil, nil, fmt.Errorf("its header is damaged: %w", err)
@@ -70,15 +77,21 @@ func splitSafetensors(file []byte) (header map[string]json.RawMessage, body []by
 	return header, rest[length:], nil
 }
 
-// read fills the tensor's values from the file's entry of its name.
-func (t tensor) read(header map[string]json.RawMessage, body []byte) error {
-	var entry tensorEntry
-	err := json.Unmarshal(header[t.name], &entry)
-	from, to := entry.Offsets[0], entry.Offsets[1]
-	if err != nil || entry.Dtype != "F64" || !slices.Equal(entry.Shape, t.shape) ||
-		from < 0 || to < from || to > int64(len(body)) || to-from != int64(len(t.values))*float64Bytes {
-		return fmt.Errorf("it lacks the F64 tensor %s of shape %v", t.name, t.shape)
+// unpackTensors fills the tensors from a body of just their size. The header must say that they lie
+// as packTensors lays them, since the checksum does not cover its entries.
+func unpackTensors(tensors []tensor, header map[string]json.RawMessage, body []byte) error {
+	start := 0
+	for _, t := range tensors {
+		end := start + len(t.values)*float64Bytes
+		var entry tensorEntry
+		if json.Unmarshal(header[t.name], &entry) != nil ||
+			entry.Dtype != "F64" || !slices.Equal(entry.Shape, t.shape) || entry.Offsets != [2]int64{int64(start), int64(end)} {
+			return fmt.Errorf("it is damaged: it lacks the F64 tensor %s of shape %v at byte %d", t.name, t.shape, start)
+		}
+		if _, err := binary.Decode(body[start:end], binary.LittleEndian, t.values); err != nil {
+			return err
+		}
+		start = end
 	}
-	_, err = binary.Decode(body[from:to], binary.LittleEndian, t.values)
-	return err
+	return nil
 }
