@@ -22,7 +22,39 @@ var functions = map[string]function{
 }
 
 // operators are called like functions, but act on the expression, not on its value.
-var operators = []string{"d", "lap", "dn", "bar"}
+var operators = []string{"d", "lap", "dn", "bar", "integral", "mean"}
+
+// unreserved are the operators whose names users may also give to things of their own.
+var unreserved = []string{"d", "integral", "mean"}
+
+// element stands for dx in an integral, which is read as Bar(e·element). It tells an integral from
+// bar(), and keeps that of a constant from being simplified away.
+var element = Coordinate("#element")
+
+// HasIntegral reports whether a parsed expression holds integral() or mean().
+func HasIntegral(e Expr) bool {
+	return e.Has(KindBar) && slices.Contains(Find(KindCoordinate, e), element)
+}
+
+// HasFilter reports whether a parsed expression holds bar().
+func HasFilter(e Expr) bool {
+	return slices.ContainsFunc(Find(KindBar, e), func(part Expr) bool { return !HasIntegral(part) })
+}
+
+// Integrate returns the expressions with each integral() and mean() in terms of Bar, which must then be
+// taken as a sum with weights that add up to measure. The integral of a constant becomes a product.
+func Integrate(measure float64, exprs ...Expr) []Expr {
+	return Rewrite(func(e Expr) (Expr, bool) {
+		if e.Kind() != KindBar {
+			return e, false
+		}
+		integrand := Substitute(map[Expr]Expr{element: one}, e.node().args[0])[0]
+		if sum := Bar(integrand); sum.Kind() == KindBar {
+			return sum, true
+		}
+		return Scale(measure, integrand), true
+	}, exprs...)
+}
 
 func callable() []string { return append(slices.Sorted(maps.Keys(functions)), operators...) }
 
@@ -66,15 +98,27 @@ func (p *parser) call(name token) Expr {
 		return choose(args[0], args[1], args[2])
 	case "bar":
 		if args[0].Has(KindBar) {
-			p.fail(name, "bar() cannot hold another bar()")
+			p.fail(name, "bar() cannot hold another bar(), an integral() or a mean()")
 		}
 		return Bar(args[0])
+	case "integral", "mean":
+		return p.integral(name, args[0])
 	case "lap":
 		return p.overSpace(name, func(x string) Expr { return p.differentiate(name, args[0], x, x) })
 	case "dn":
 		return p.overSpace(name, func(x string) Expr { return Mul(Normal(x), p.differentiate(name, args[0], x)) })
 	}
 	return p.finite(name, Apply(f.op, args...))
+}
+
+func (p *parser) integral(name token, e Expr) Expr {
+	if e.Has(KindBar) {
+		p.fail(name, "%s() cannot hold another integral(), a mean() or a bar()", name.text)
+	}
+	if name.text == "mean" {
+		return Div(Bar(Mul(e, element)), Bar(element))
+	}
+	return Bar(Mul(e, element))
 }
 
 func (p *parser) derivativeCall(name token, args []Expr) Expr {
@@ -105,6 +149,9 @@ func (p *parser) overSpace(name token, term func(coordinate string) Expr) Expr {
 // differentiate is D with the checks that a user's expression needs.
 func (p *parser) differentiate(at token, e Expr, along ...string) Expr {
 	for _, coordinate := range along {
+		if HasIntegral(e) && slices.Contains(p.scope.Integrated(), coordinate) {
+			p.fail(at, "an integral or a mean is taken over %s, so it has no derivative along it; differentiate inside it", coordinate)
+		}
 		if where, jumps := p.scope.jump(e, coordinate); jumps {
 			p.fail(at, "this differentiates a coefficient that jumps at %[1]s = %.6[2]g, which would lose the flux condition there; "+
 				`give each material a field and an equation of its own, and join them with a condition such as `+

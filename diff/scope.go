@@ -38,19 +38,26 @@ type Scope struct {
 var normalNames = []string{"nx", "ny", "nz"}
 
 // Reserved reports whether name is built in. Functions are known by the bracket
-// that follows them, but their names are kept too, except for d.
+// that follows them, but their names are kept too, except for d, integral and mean.
 func Reserved(name string) bool {
 	return name == "pi" || name == "π" || slices.Contains(normalNames, name) ||
-		name != "d" && slices.Contains(callable(), name)
+		!slices.Contains(unreserved, name) && slices.Contains(callable(), name)
 }
 
-// Parse reads an expression. Its error is a *SyntaxError.
+// Parse reads an expression that has a value at each point, and so no integral. Its error is a *SyntaxError.
 func (s *Scope) Parse(text string) (e Expr, err error) {
-	err = s.parse(text, func(p *parser) { e = p.sum() })
+	err = s.parse(text, func(p *parser) {
+		if e = p.sum(); HasIntegral(e) {
+			p.fail(token{}, "this uses integral() or mean(), which only an equation or a condition may")
+		}
+	})
 	return e, err
 }
 
-// ParseRelation reads "left = right".
+// Check returns what is wrong with an expression, which may hold integrals.
+func (s *Scope) Check(text string) error { return s.parse(text, func(p *parser) { p.sum() }) }
+
+// ParseRelation reads "left = right". Sides with [HasIntegral] must go through [Integrate] before any other use.
 func (s *Scope) ParseRelation(text string) (left, right Expr, err error) {
 	left, _, right, err = s.parseSides(text, "=")
 	return left, right, err
@@ -115,6 +122,14 @@ func (s *Scope) space() []string {
 		}
 	}
 	return names
+}
+
+// Integrated returns the coordinates that integral() and mean() span: those of space or, if there are none, t.
+func (s *Scope) Integrated() []string {
+	if space := s.space(); len(space) > 0 || s.axis("t") < 0 {
+		return space
+	}
+	return []string{"t"}
 }
 
 func (s *Scope) axis(name string) int {

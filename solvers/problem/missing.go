@@ -19,6 +19,7 @@ type family struct {
 	*compiler
 	members               []string
 	equations, conditions []*statement
+	integrals             []*statement // over volumes; those over a boundary are conditions there
 }
 
 // A statement is a relation with its place.
@@ -87,6 +88,8 @@ func (c *compiler) families() []*family {
 				f.absorb(byField[leaf.Name()], byField)
 			}
 			switch {
+			case term.Quadrature != nil && !term.Region.HasNormal():
+				f.integrals = append(f.integrals, s)
 			case !c.fillsVolume(term):
 				f.conditions = append(f.conditions, s)
 			case i < len(c.system.Equations):
@@ -116,6 +119,7 @@ func (f *family) absorb(other *family, byField map[string]*family) {
 	}
 	f.members = append(f.members, other.members...)
 	f.equations, f.conditions = append(f.equations, other.equations...), append(f.conditions, other.conditions...)
+	f.integrals = append(f.integrals, other.integrals...)
 }
 
 // fillsVolume reports whether a term holds throughout a stretch of space and time, if only for one value of an input.
@@ -255,6 +259,11 @@ func (f *family) checkLine(through []float64, axis int) string {
 		return order
 	}
 	d, given := f.demandOf(f.equationsAt(line...), x, needs), 0
+	for _, s := range f.integrals {
+		if slices.Contains(s.Quadrature.Axes, axis) || len(s.Region.Levels(axis)) > 0 {
+			given++
+		}
+	}
 	var best []*statement // at the place to suggest: in time where the others are, and in space at the barer end
 	bestLevel := math.NaN()
 	for _, level := range f.levels(axis) {

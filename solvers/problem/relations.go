@@ -26,8 +26,18 @@ func (c *compiler) relations() (err error) {
 	if c.system.Equations, err = c.terms("equations", p.Equations, equationRegions); err != nil {
 		return err
 	}
-	c.system.Conditions, err = c.terms("conditions", p.Conditions, conditionRegions)
-	return err
+	if c.system.Conditions, err = c.terms("conditions", p.Conditions, conditionRegions); err != nil {
+		return err
+	}
+	// The filter must not act on an integral, so one that was written as an equation becomes a condition.
+	isIntegral := func(term Term) bool { return term.Quadrature != nil }
+	for _, term := range c.system.Equations {
+		if isIntegral(term) {
+			c.system.Conditions = append(c.system.Conditions, term)
+		}
+	}
+	c.system.Equations = slices.DeleteFunc(c.system.Equations, isIntegral)
+	return nil
 }
 
 func (r Rule) key(table key) key {
@@ -56,7 +66,7 @@ func (c *compiler) regions(table key, rules []Rule, taken []*geom.Region) (regio
 			if regions[i], err = c.region(places[i], before); err != nil {
 				return nil, nil, c.blame(rule.key(table), err)
 			}
-			if table == "conditions" && turn < 2 {
+			if table == "conditions" && turn < 2 && (regions[i].HasNormal() || !c.onlyIntegrals(rule)) {
 				taken = append(slices.Clip(taken), regions[i])
 			}
 		}
@@ -83,8 +93,9 @@ func (c *compiler) terms(table key, rules []Rule, regions []*geom.Region) ([]Ter
 	count := 0
 	for i, rule := range rules {
 		term := Term{Place: cmp.Or(rule.Place, "domain"), Region: regions[i]}
+		integrals := term
 		for j, text := range rule.Relations {
-			relation, err := c.relation(text, term, table == "equations")
+			relation, isIntegral, err := c.relation(text, &integrals, table == "equations")
 			if err != nil {
 				return nil, c.blame(rule.key(table).item(j), err)
 			}
@@ -101,33 +112,43 @@ func (c *compiler) terms(table key, rules []Rule, regions []*geom.Region) ([]Ter
 			}
 			relation.Name = c.uniqueName(relation.Name)
 			relation.Weight = c.weight(relation.Name, term.Place, string(table))
-			term.Relations = append(term.Relations, relation)
+			if isIntegral {
+				integrals.Relations = append(integrals.Relations, relation)
+			} else {
+				term.Relations = append(term.Relations, relation)
+			}
 		}
+		terms = append(terms, term, integrals)
 		// A place with an empty list has no term, but is still taken from rest.
-		if len(term.Relations) > 0 {
-			terms = append(terms, term)
-		} else if table == "conditions" {
+		if len(rule.Relations) == 0 && table == "conditions" {
 			c.free = append(c.free, term.Region)
 		}
 	}
-	return terms, nil
+	return slices.DeleteFunc(terms, func(term Term) bool { return len(term.Relations) == 0 }), nil
 }
 
-func (c *compiler) relation(text string, term Term, isEquation bool) (Relation, error) {
-	left, right, err := c.scope.ParseRelation(text)
-	if err != nil {
-		return Relation{}, err
+// relation reads a relation on a term's place. If it holds an integral, the term gets its quadrature.
+func (c *compiler) relation(text string, term *Term, isEquation bool) (r Relation, isIntegral bool, err error) {
+	r.Text = text
+	if r.Left, r.Right, err = c.scope.ParseRelation(text); err != nil {
+		return r, false, err
 	}
-	switch residual, whole := diff.Sub(left, right), excerptOf(text); {
-	case !residual.Has(diff.KindField | diff.KindVariable):
+	whole := excerptOf(text)
+	if isIntegral = r.hasIntegral(); isIntegral {
+		if err := c.integrate(&r, term); err != nil {
+			return r, true, whole.errorf("%v", err)
+		}
+	}
+	switch {
+	case !diff.Sub(r.Left, r.Right).Has(diff.KindField | diff.KindVariable):
 		err = whole.errorf("this relation holds no field or unknown, or they cancel, so nothing can satisfy it")
-	case (left.Has(diff.KindBar) || right.Has(diff.KindBar)) && !isEquation:
+	case (r.Left.Has(diff.KindBar) || r.Right.Has(diff.KindBar)) && !isEquation && !isIntegral:
 		err = whole.errorf("bar() belongs in equations only: the filter never acts on conditions")
-	case (left.Has(diff.KindNormal) || right.Has(diff.KindNormal)) && !term.Region.HasNormal():
+	case (r.Left.Has(diff.KindNormal) || r.Right.Has(diff.KindNormal)) && !term.Region.HasNormal():
 		err = whole.errorf("this uses a normal (dn, nx, ny or nz), but the place %q has none; "+
 			"a boundary, an outline, or a slice along one space coordinate has one", term.Place)
 	}
-	return Relation{Text: text, Left: left, Right: right}, err
+	return r, isIntegral, err
 }
 
 func (c *compiler) uniqueName(wanted string) string {

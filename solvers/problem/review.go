@@ -20,7 +20,7 @@ func (c *compiler) review() error {
 	c.findFloatingFields(c.warnOfMissingConditions())
 	// Constants that nothing uses have not been read yet, and must be right too.
 	for _, name := range sortedKeys(c.problem.Constants) {
-		if _, err := c.scope.Parse(name); err != nil {
+		if err := c.scope.Check(name); err != nil {
 			return c.blame(key("constants").child(name), err)
 		}
 	}
@@ -186,7 +186,7 @@ func (c *compiler) linearConditions() []*linearCondition {
 			for _, leaf := range l.leaves {
 				l.slopes = append(l.slopes, diff.Partial(l.residual, leaf))
 			}
-			if len(all) == most || l.residual.Has(diff.KindVariable) || len(diff.Find(diff.KindField, l.slopes...)) > 0 {
+			if len(all) == most || term.Quadrature != nil || l.residual.Has(diff.KindVariable) || len(diff.Find(diff.KindField, l.slopes...)) > 0 {
 				continue
 			}
 			l.points = term.Region.Sample(trials, 0, geom.LowDiscrepancy)

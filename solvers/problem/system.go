@@ -73,6 +73,19 @@ type Term struct {
 	Place     string
 	Region    *geom.Region
 	Relations []Relation
+	// Quadrature is set if the relations hold integrals. Such a term is always among the Conditions.
+	Quadrature *Quadrature
+}
+
+// Quadrature says how a term's integrals are taken: diff.Bar(e) is the sum of Weights times e at the Points.
+// Outside Bar, the relations hold only unknowns and the coordinates that are not among Axes.
+type Quadrature struct {
+	// Axes are the indices of the coordinates that are integrated over.
+	Axes []int
+	// Points are the nodes. Their other coordinates may be replaced by those of any point of the term's Region.
+	Points geom.Points
+	// Weights are in the user's units, and add up to the place's measure over Axes.
+	Weights []float64
 }
 
 // Relation says that Left equals Right.
