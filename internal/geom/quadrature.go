@@ -18,6 +18,9 @@ import (
 // if there are none, any one. The weights add up to the measure along those axes; isolated points have 1 each.
 // The nodes' other coordinates are in the middle of their ranges, and the region must not change with them.
 func (r *Region) Quadrature(axes []int) (Points, []float64, error) {
+	if r.Listed() {
+		return Points{}, nil, errors.New("points given one by one have no length, area or volume")
+	}
 	pieces, err := r.frozen(axes)
 	if err != nil {
 		return Points{}, nil, err

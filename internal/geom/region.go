@@ -11,6 +11,7 @@ type Region struct {
 	pieces []piece // disjoint; those of one outline or clause are adjacent
 	groups []group
 	claims []float64 // of each group on a sample
+	list   *listing  // in place of pieces, for points given one by one
 
 	dimension      int
 	measure, share float64
@@ -135,7 +136,10 @@ func (d *Domain) disjoint(pieces []piece) []piece {
 }
 
 // Empty reports whether the region has no points, as only the boundary of a domain without one does.
-func (r *Region) Empty() bool { return len(r.pieces) == 0 }
+func (r *Region) Empty() bool { return len(r.pieces) == 0 && r.list == nil }
+
+// Listed reports whether the region's points were given one by one, so that it has none between them.
+func (r *Region) Listed() bool { return r.list != nil }
 
 // Dimension returns the number of free dimensions, counting time and inputs. It is 0 for isolated points.
 func (r *Region) Dimension() int { return r.dimension }
@@ -150,6 +154,9 @@ func (r *Region) Share() float64 { return r.share }
 // Levels returns, in order, the values of an axis at which parts of the region lie flat.
 func (r *Region) Levels(axis int) []float64 {
 	var levels []float64
+	if r.Listed() && !slices.Contains(r.list.ranges.free, axis) {
+		levels = slices.Clone(r.list.Coordinates[axis])
+	}
 	for i := range r.pieces {
 		if p := &r.pieces[i]; p.lo[axis] == p.hi[axis] {
 			levels = append(levels, p.lo[axis])
@@ -161,6 +168,9 @@ func (r *Region) Levels(axis int) []float64 {
 
 // HasNormal reports whether every point of the region has a normal.
 func (r *Region) HasNormal() bool {
+	if r.Listed() {
+		return r.list.Normals != nil
+	}
 	for i := range r.pieces {
 		if !r.pieces[i].hasNormal() {
 			return false
@@ -171,6 +181,9 @@ func (r *Region) HasNormal() bool {
 
 // Contains reports whether a point lies in the region, up to the rounding of six written digits.
 func (r *Region) Contains(point []float64) bool {
+	if r.Listed() {
+		return r.list.contains(point, r.domain.unit)
+	}
 	scratch := idleCursors.Get().(*cursor)
 	defer idleCursors.Put(scratch)
 	return r.domain.anyContains(r.pieces, point, rounding, scratch)

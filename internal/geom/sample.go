@@ -17,7 +17,8 @@ const (
 
 // Sample returns n points spread uniformly over the region, except that a small outline or a short side
 // gets more than its share: up to 2√n points. The points come piece by piece, not shuffled, and depend on
-// the arguments alone. A region of dimension 0 returns each of its points once, whatever n is.
+// the arguments alone. A region of dimension 0 returns each of its points once, whatever n is, and
+// one of listed points that range over no axis returns no row twice, and so perhaps fewer than n.
 func (r *Region) Sample(n int, seed uint64, method Method) Points {
 	return r.NewSampler(method).Sample(n, seed)
 }
@@ -45,6 +46,10 @@ func (r *Region) NewSampler(method Method) *Sampler {
 func (s *Sampler) Sample(n int, seed uint64) Points {
 	r := s.region
 	s.source.Seed(seed, uint64(n))
+	if r.Listed() {
+		s.sampleList(r.list, n)
+		return s.points
+	}
 	if r.dimension == 0 {
 		s.points.resize(len(r.pieces))
 		for i := range r.pieces {

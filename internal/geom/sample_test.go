@@ -13,6 +13,7 @@ func TestAWarmSamplerAllocatesNothingAndRemembersNothing(t *testing.T) {
 	for name, r := range map[string]*Region{
 		"wake": wake.Whole(), "its boundary": wake.Boundary(), "room": room.Whole(), "its walls": room.Boundary(),
 		"walls less a door": must(room.Place(Clause{Boundary: true, Except: []*Region{door}})),
+		"sensors":           must(wake.PlaceListed(List{[]int{1, 2}, Points{Coordinates: wake.Whole().Sample(99, 1, Random).Coordinates}}, Clause{})),
 		"two points":        must(NewDomain(space(0, 1), nil)).Boundary(),
 	} {
 		for _, method := range []Method{LowDiscrepancy, Random} {

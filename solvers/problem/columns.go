@@ -63,6 +63,10 @@ func (s sheet) lacks(f formula, column string) error {
 	return f.text.errorf("%s has no column %q%s", s.name, column, hint(column, s.inFile))
 }
 
+func (s sheet) rowError(row int, cause string) error {
+	return &table.Error{File: s.name, Line: s.Line(row), Cause: fmt.Sprintf("%s in row %d", cause, row+1)}
+}
+
 // evaluate returns a formula's value in every row, and NaN where a column that it uses is missing.
 // A value that is otherwise not finite is an error in the rows that are picked, if any.
 func (s sheet) evaluate(f formula, picked []bool) ([]float64, error) {
@@ -84,7 +88,7 @@ func (s sheet) evaluate(f formula, picked []bool) ([]float64, error) {
 		if slices.ContainsFunc(columns, func(column []float64) bool { return math.IsNaN(column[row]) }) {
 			values[row] = math.NaN()
 		} else if !finite(value) && picked != nil && picked[row] {
-			return nil, &table.Error{File: s.name, Line: s.Line(row), Cause: fmt.Sprintf("%s is %v in row %d", f.text, value, row+1)}
+			return nil, s.rowError(row, fmt.Sprintf("%s is %v", f.text, value))
 		}
 	}
 	return values, nil

@@ -30,6 +30,8 @@ type compiler struct {
 	// scope reads expressions. The ranges are read before it is complete, with early.
 	scope, early *diff.Scope
 	shapes       shapeReader
+	lists        map[string]*geom.List // those of [points]
+	usedLists    []string
 	names        map[string]bool // of relations and observations
 	weights      map[string]bool // the names that [weights] may use
 	free         []*geom.Region  // places that were given an empty list
@@ -42,7 +44,9 @@ func (p *Problem) Compile(ctx context.Context, options Options) (*System, error)
 		system: &System{Title: p.Title, Description: p.Description, Train: p.Train, Filter: p.Filter, source: p.source},
 	}
 	steps := []func() error{
-		c.declare, c.coordinates, c.unknowns, c.geometry, c.settings, c.fields, c.relations, c.exact,
+		c.declare, c.coordinates, c.unknowns, c.geometry, c.settings, c.fields, c.checkDataFolder,
+		func() error { return c.pointLists(ctx) },
+		c.relations, c.exact,
 		func() error { return c.datasets(ctx) },
 		c.checkWeights, c.review,
 	}
@@ -118,6 +122,9 @@ func (c *compiler) declare() error {
 	}
 	for _, name := range sortedKeys(p.Shapes) {
 		all = append(all, declaration{key("shapes").child(name), name, "a shape"})
+	}
+	for _, name := range sortedKeys(p.Points) {
+		all = append(all, declaration{key("points").child(name), name, "a set of points"})
 	}
 	earlier := map[string]declaration{}
 	for _, d := range all {

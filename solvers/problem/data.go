@@ -16,12 +16,16 @@ import (
 	"github.com/jetpinn/jetpinn/internal/table"
 )
 
-func (c *compiler) datasets(ctx context.Context) (err error) {
+func (c *compiler) checkDataFolder() error {
 	if folder := c.options.DataDir; folder != "" {
 		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 			return position{file: "--data " + folder}.errorf("there is no such folder")
 		}
 	}
+	return nil
+}
+
+func (c *compiler) datasets(ctx context.Context) (err error) {
 	if c.system.Data, err = c.readSets(ctx, "data", c.problem.Data); err != nil {
 		return err
 	}
@@ -52,7 +56,7 @@ func (c *compiler) readSets(ctx context.Context, list key, all []Data) ([]Datase
 	return sets, nil
 }
 
-// A setReader reads one [[data]] or [[test]].
+// A setReader reads one [[data]], [[test]] or entry of [points].
 type setReader struct {
 	*compiler
 	Data
@@ -72,23 +76,16 @@ func (r *setReader) read(ctx context.Context) (Dataset, error) {
 	if r.uniqueName(set.Name) != set.Name {
 		return set, r.errorf(r.key.child("name"), "the name %q is used twice", set.Name)
 	}
-	if err := r.faulted(r.key, firstFault(
-		unless(r.Sample >= 0, "sample", "sample is a number of rows, so it cannot be %d", r.Sample),
-		unless(r.Noise >= 0 && finite(r.Noise), "noise", "noise must be a number from 0 up, not %g", r.Noise),
-	)); err != nil {
-		return set, err
-	}
-	file, name, err := r.open(ctx, r.key, r.Data)
+	all, picked, err := r.load(ctx, slices.Concat(r.coordinateNames(), r.problem.Fields))
 	if err != nil {
 		return set, err
 	}
-	set.File, r.sheet = name, sheet{name: name, inFile: file.Names()}
-	all, picked, err := r.evaluate(file)
+	set.File = r.sheet.name
+	coordinates, observed, err := r.split(all, picked)
 	if err != nil {
 		return set, err
 	}
-	coordinates, observed := all[:len(r.scope.Axes)], all[len(r.scope.Axes):]
-	usable, err := r.usableRows(&set, coordinates, observed, picked)
+	usable, err := r.usableRows(&set, coordinates, observed, picked, r.system.Domain.Contains)
 	if err != nil {
 		return set, err
 	}
@@ -100,9 +97,8 @@ func (r *setReader) read(ctx context.Context) (Dataset, error) {
 	return set, err
 }
 
-// series lists the coordinates, then the fields, then the other quantities of columns.
-func (r *setReader) series() ([]series, error) {
-	names := slices.Concat(r.coordinateNames(), r.problem.Fields)
+// series lists the names, and then the other quantities of columns.
+func (r *setReader) series(names []string) ([]series, error) {
 	for _, name := range sortedKeys(r.Columns) {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -126,10 +122,20 @@ func (r *setReader) series() ([]series, error) {
 
 func (r *setReader) columnKey(name string) key { return r.key.child("columns").child(name) }
 
-// evaluate returns the coordinates and then the observed quantities, and which rows where picks.
-func (r *setReader) evaluate(file *table.File) (found []series, picked []bool, err error) {
-	all, err := r.series()
+// load reads the table. It returns the series of the names and of columns, as yet with no values, and which rows where picks.
+func (r *setReader) load(ctx context.Context, names []string) (all []series, picked []bool, err error) {
+	if err := r.faulted(r.key, firstFault(
+		unless(r.Sample >= 0, "sample", "sample is a number of rows, so it cannot be %d", r.Sample),
+		unless(r.Noise >= 0 && finite(r.Noise), "noise", "noise must be a number from 0 up, not %g", r.Noise),
+	)); err != nil {
+		return nil, nil, err
+	}
+	file, name, err := r.open(ctx, r.key, r.Data)
 	if err != nil {
+		return nil, nil, err
+	}
+	r.sheet = sheet{name: name, inFile: file.Names()}
+	if all, err = r.series(names); err != nil {
 		return nil, nil, err
 	}
 	where, err := readWhere(r.Where, r.sheet.inFile)
@@ -139,27 +145,40 @@ func (r *setReader) evaluate(file *table.File) (found []series, picked []bool, e
 	if r.sheet.Table, err = file.Table(wantedColumns(all, where), r.Axes); err != nil {
 		return nil, nil, err
 	}
-	if picked, err = r.sheet.pick(where); err != nil {
-		return nil, nil, r.blameFormula(r.key.child("where"), err)
-	}
+	picked, err = r.sheet.pick(where)
+	return all, picked, r.blameFormula(r.key.child("where"), err)
+}
+
+// gives reports whether columns or the table has a series.
+func (r *setReader) gives(s series) bool {
+	_, given := r.Columns[s.name]
+	return given || r.sheet.Has(s.name)
+}
+
+// evaluate gives each series its values.
+func (r *setReader) evaluate(all []series, picked []bool) (err error) {
 	for i, s := range all {
-		if _, given := r.Columns[s.name]; !given && !r.sheet.Has(s.name) {
-			if i >= len(r.scope.Axes) {
-				continue
-			}
+		if all[i].values, err = r.sheet.evaluate(s.formula, picked); err != nil {
+			return r.blameFormula(r.columnKey(s.name), err)
+		}
+	}
+	return nil
+}
+
+// split returns every coordinate and the quantities that are observed, with their values.
+func (r *setReader) split(all []series, picked []bool) (coordinates, observed []series, err error) {
+	count := len(r.scope.Axes)
+	for _, s := range all[:count] {
+		if !r.gives(s) {
 			return nil, nil, r.errorf(r.key, `%s has no column for the coordinate %s; give it as in columns = { %[2]s = "NAME" }, or as a number%s`,
 				r.sheet.name, s.name, hint(s.name, r.sheet.inFile))
 		}
-		if s.values, err = r.sheet.evaluate(s.formula, picked); err != nil {
-			return nil, nil, r.blameFormula(r.columnKey(s.name), err)
-		}
-		found = append(found, s)
 	}
-	if len(found) == len(r.scope.Axes) {
+	if all = slices.DeleteFunc(all, func(s series) bool { return !r.gives(s) }); len(all) == count {
 		return nil, nil, r.errorf(r.key, `%s has no column for any field; give one as in columns = { %s = "NAME" }%s`,
 			r.sheet.name, r.problem.Fields[0], hint("", r.sheet.inFile))
 	}
-	return found, picked, nil
+	return all[:count], all[count:], r.evaluate(all, picked)
 }
 
 // blameFormula blames a key, unless the mistake is in the data file.
@@ -185,7 +204,7 @@ func wantedColumns(all []series, where [][]criterion) []string {
 }
 
 // usableRows returns the picked rows that lie in the domain and hold a value, and counts the others.
-func (r *setReader) usableRows(set *Dataset, coordinates, observed []series, picked []bool) ([]int, error) {
+func (r *setReader) usableRows(set *Dataset, coordinates, observed []series, picked []bool, inDomain func(point []float64) bool) ([]int, error) {
 	var rows []int
 	point, firstOutside := make([]float64, len(coordinates)), ""
 	for row, isPicked := range picked {
@@ -198,7 +217,7 @@ func (r *setReader) usableRows(set *Dataset, coordinates, observed []series, pic
 		switch {
 		case slices.ContainsFunc(point, math.IsNaN) || !slices.ContainsFunc(observed, func(s series) bool { return !math.IsNaN(s.values[row]) }):
 			set.Skipped++
-		case r.system.Domain.Contains(point):
+		case inDomain(point):
 			rows = append(rows, row)
 		default:
 			if set.Outside++; set.Outside == 1 {

@@ -183,6 +183,9 @@ func slipped(n *node, table key, name string) error {
 }
 
 func decodeMap(n *node, k key, into reflect.Value) error {
+	if k == "points" && n.kind == unstable.Integer {
+		return n.at.errorf("[points] names files of points; a number of points is a key of [train]")
+	}
 	into.Set(reflect.MakeMap(into.Type()))
 	var store func(prefix string) func(string, *node) error
 	store = func(prefix string) func(string, *node) error {
@@ -239,7 +242,8 @@ func decodeStruct(n *node, k key, into reflect.Value, others ...string) error {
 func unknownKey(n *node, table key, name string, known []string) error {
 	slices.Sort(known)
 	hint := diff.Suggestion(name, known)
-	if topLevel(name) && (n.kind != unstable.Table || hint == "") {
+	isCount := name == "points" && n.kind != unstable.Table // as in [train]
+	if topLevel(name) && !isCount && (n.kind != unstable.Table || hint == "") {
 		return slipped(n, table, name)
 	}
 	tables := tagged(reflect.TypeFor[Problem]())

@@ -53,11 +53,11 @@ func (c *compiler) warnOfMissingConditions() (short []string) {
 	for _, f := range c.families() {
 		before, space := len(c.system.Warnings), len(c.spaceNames())
 		for axis, x := range c.system.Coordinates {
-			if !x.Periodic && (x.IsTime() || x.Space && space == 1) {
+			if !x.Periodic && (x.IsTime() || x.Space && space == 1) && !f.isListedAlong(axis) {
 				f.checkLines(axis)
 			}
 		}
-		if space > 1 {
+		if space > 1 && !slices.ContainsFunc(f.conditions, func(s *statement) bool { return s.Region.Listed() }) {
 			f.checkBoundary()
 		}
 		if len(c.system.Warnings) > before {
@@ -67,7 +67,8 @@ func (c *compiler) warnOfMissingConditions() (short []string) {
 	return short
 }
 
-// families leaves out those that something other than conditions may settle: data, an output, or a condition on a volume.
+// families leaves out those that something other than conditions may settle: data, an output, or a condition
+// on a volume. It also leaves out those with equations on listed points.
 func (c *compiler) families() []*family {
 	byField := map[string]*family{}
 	for _, name := range c.problem.Fields {
@@ -90,7 +91,9 @@ func (c *compiler) families() []*family {
 			switch {
 			case term.Quadrature != nil && !term.Region.HasNormal():
 				f.integrals = append(f.integrals, s)
-			case !c.fillsVolume(term):
+			case term.Region.Listed() && i < len(c.system.Equations):
+				settled = append(settled, f.members[0])
+			case term.Region.Listed() || !c.fillsVolume(term):
 				f.conditions = append(f.conditions, s)
 			case i < len(c.system.Equations):
 				f.equations = append(f.equations, s)
@@ -120,6 +123,11 @@ func (f *family) absorb(other *family, byField map[string]*family) {
 	f.members = append(f.members, other.members...)
 	f.equations, f.conditions = append(f.equations, other.equations...), append(f.conditions, other.conditions...)
 	f.integrals = append(f.integrals, other.integrals...)
+}
+
+// isListedAlong reports whether a condition has listed points with values on an axis, which no count can judge.
+func (f *family) isListedAlong(axis int) bool {
+	return slices.ContainsFunc(f.conditions, func(s *statement) bool { return s.Region.Listed() && len(s.Region.Levels(axis)) > 0 })
 }
 
 // fillsVolume reports whether a term holds throughout a stretch of space and time, if only for one value of an input.

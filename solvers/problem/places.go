@@ -17,6 +17,7 @@ type alternative struct {
 	geom.Clause
 	text excerpt
 	rest bool
+	list *geom.List // the set of points that it names, if any
 }
 
 // alternatives reads a place.
@@ -61,6 +62,10 @@ func (c *compiler) narrow(a *alternative, part excerpt) error {
 		a.Boundary, a.rest = true, a.rest || word == "rest"
 	case isShape:
 		a.Outlines, c.shapes.used[word] = append(a.Outlines, c.shapes.named[word]), true
+	case c.lists[word] != nil && a.list != nil:
+		return part.errorf("a place may name only one set of points")
+	case c.lists[word] != nil:
+		a.list, c.usedLists = c.lists[word], append(c.usedLists, word)
 	case function == "inside":
 		shape, err := c.shape(inner)
 		a.Inside = append(a.Inside, shape)
@@ -68,7 +73,7 @@ func (c *compiler) narrow(a *alternative, part excerpt) error {
 	case slices.Contains(c.coordinateNames(), word):
 		return part.errorf(`a coordinate alone is no place: write "%s = 0", with the quotes`, word)
 	case diff.IsName(word):
-		return part.errorf("unknown place %q%s", word, hint(word, append(sortedKeys(c.shapes.named), "boundary", "rest", "domain")))
+		return part.errorf("unknown place %q%s", word, hint(word, slices.Concat(sortedKeys(c.shapes.named), sortedKeys(c.lists), []string{"boundary", "rest", "domain"})))
 	default:
 		return part.errorf("a place should be here: boundary, rest, a shape's name, inside(SHAPE), or a comparison such as x = 0")
 	}
@@ -188,6 +193,9 @@ func (c *compiler) region(alternatives []alternative, taken []*geom.Region) (*ge
 	domain := c.system.Domain
 	clauses := make([]geom.Clause, len(alternatives))
 	for i, a := range alternatives {
+		if a.list != nil {
+			return c.listedRegion(a, len(alternatives))
+		}
 		if clauses[i] = a.Clause; a.rest {
 			clauses[i].Except = taken
 		}

@@ -17,6 +17,9 @@ type Problem struct {
 	Inputs []Range `toml:"inputs"`
 	// Shapes names shapes, such as "disk(0, 0, radius)".
 	Shapes map[string]string `toml:"shapes"`
+	// Points names tables of points, which serve as places. Coordinates that a table lacks range fully,
+	// and columns nx, ny and nz give a normal. Name, Noise and Sigma do not apply.
+	Points map[string]Data `toml:"points"`
 
 	Equations  []Rule `toml:"equations"`
 	Conditions []Rule `toml:"conditions"`

@@ -106,6 +106,11 @@ func (c *compiler) warnOfUnusedNames() {
 			c.warnf("the shape %s is unused: neither domain.shape nor a place names it", name)
 		}
 	}
+	for _, name := range sortedKeys(c.lists) {
+		if !slices.Contains(c.usedLists, name) {
+			c.warnf("the points %s are unused: no place names them", name)
+		}
+	}
 }
 
 func (c *compiler) describe(point []float64) string {
@@ -123,6 +128,9 @@ func (c *compiler) warnOfGaps() {
 	if len(c.system.Equations) == 0 {
 		c.warnf("there is no equation, so the fields are only fitted to the data and conditions")
 		return
+	}
+	if slices.ContainsFunc(c.system.Equations, func(term Term) bool { return term.Region.Listed() }) {
+		return // What lies between the user's own points is for the user to judge.
 	}
 	points := whole.Sample(trials, 0, geom.LowDiscrepancy)
 	var bare [][]float64

@@ -2,6 +2,7 @@ package problem
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -75,6 +76,8 @@ func decodeData(n *node, k key, data *Data) error {
 	const name = "sigma"
 	var err error
 	switch sigma := n.get(name); {
+	case n.kind == unstable.String && strings.HasPrefix(string(k), "points."):
+		return decodeInto(n, k, &data.File)
 	case n.kind != unstable.Table:
 		return n.mismatch(k, `a table, with a key such as file = "probes.csv"`)
 	case sigma == nil:
