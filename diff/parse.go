@@ -159,7 +159,8 @@ func (p *parser) atom() Expr {
 func (p *parser) condition() Expr {
 	var comparisons []Expr
 	for left := p.sum(); p.accept("<", "<=", ">", ">="); {
-		symbol, right := p.previous.text, p.sum()
+		symbol := p.previous.text // before sum moves on
+		right := p.sum()
 		op, small, large := kernels.OpLess, left, right
 		if strings.HasSuffix(symbol, "=") {
 			op = kernels.OpLessEqual
