@@ -13,7 +13,7 @@ constants = { r = 0.5, spare = 3 }
 unknowns = { k = { start = 0.1, min = 0 } }
 domain = { x = [0, 12], y = [0, 4], shape = "box - hole" }
 shapes = { hole = "disk(4, 2, r)" }
-conditions = { hole = "u = 2*r", "x = 9, y = 2" = "u = 0" }
+conditions = { hole = "u = 2*r", "x = 9, y = 2" = "u = 0", "x = 0" = "mean(u) = 1" }
 data = [{ file = "far/seen.csv", columns = { u = "U/2" } }]
 filter = { spacing = { x = 0.25 } }
 `
@@ -24,7 +24,7 @@ func TestCheckStatesTheProblem(t *testing.T) {
 	wantText(t, oneLine(stdout), "x 0 to 12 space", "k starts at 0.1, at least 0", "k*(u_xx + u_yy) = 0",
 		"hole (dimension 1, measure 3.142, with a normal)", "that is u = 1", "y = 2 (1 point(s))",
 		"2 row(s) used, 1 skipped, 1 outside", "x matched by name 1 to 7", "u = U/2 1 to 3", "0.25 apart in x", "hidden [7 9]",
-		"spare is unused", filepath.Join("results", "plate-domain.svg"))
+		"integral(u)", "spare is unused", filepath.Join("results", "plate-domain.svg"))
 	wantEntries(t, "results", "plate-domain.svg")
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,13 +93,19 @@ func describeRegion(r *geom.Region) string {
 	return text
 }
 
+var barCall = regexp.MustCompile(`\bbar\(`)
+
 // describeTerms gives each relation as written and, if that differs by more than spaces, as it was read.
 func describeTerms(page *page, kind string, terms []problem.Term) {
 	bare := func(text string) string { return strings.Join(strings.Fields(text), "") }
 	for _, term := range terms {
 		section(page, fmt.Sprintf("%s on %s (%s)", kind, oneLine(term.Place), describeRegion(term.Region)), term.Relations, func(r problem.Relation) string {
 			text := oneLine(r.Name) + "\t" + oneLine(r.Text) + describeWeight(r.Weight)
-			if read := expression(r.Left) + " = " + expression(r.Right); bare(read) != bare(r.Text) {
+			read := expression(r.Left) + " = " + expression(r.Right)
+			if term.Quadrature != nil { // Its integrals are held as bar().
+				read = barCall.ReplaceAllString(read, "integral(")
+			}
+			if bare(read) != bare(r.Text) {
 				text += "\n    that is\t" + read
 			}
 			return text
