@@ -3,6 +3,8 @@ package geom
 import (
 	"math"
 	"sort"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A form is a curve or a surface in two or three axes, with parameters that run from 0 to 1.
@@ -250,4 +252,16 @@ func (s sphere) slice(i int, value float64) arc {
 	height := value - s.centre[i]
 	radius := math.Sqrt(max(0, s.radius*s.radius-height*height))
 	return newArc([2]int{s.space[j], s.space[k]}, [2]float64{s.centre[j], s.centre[k]}, [2]float64{radius, radius}, 0, 2*math.Pi)
+}
+
+// meeting returns the range, along the i-th axis, of the circle that two spheres share, if there is one.
+func (s sphere) meeting(other sphere, i int) []float64 {
+	distance := floats.Distance(s.centre[:], other.centre[:], 2)
+	if distance >= s.radius+other.radius || distance <= math.Abs(s.radius-other.radius) {
+		return nil
+	}
+	along := (distance*distance + s.radius*s.radius - other.radius*other.radius) / (2 * distance)
+	cos := (other.centre[i] - s.centre[i]) / distance
+	middle, half := s.centre[i]+along*cos, math.Sqrt(max(0, (s.radius*s.radius-along*along)*(1-cos*cos)))
+	return []float64{middle - half, middle + half}
 }

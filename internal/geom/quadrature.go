@@ -113,7 +113,7 @@ func (g *integrator) addPiece(p piece, weight float64) {
 		if c := p.middle(); p.passes(&c) {
 			g.add(&c, weight)
 		}
-	case dimension == 1 && len(p.cuts) > 0:
+	case dimension == 1 && len(p.cuts) > 0 && g.spaceDimension(&p.patch) == 1:
 		k := p.cuts[0]
 		k.steady, p.cuts = true, p.cuts[1:]
 		for _, part := range g.refine(k, p) {
@@ -206,9 +206,11 @@ func (g *integrator) panelEnds(p *patch, edges []patch, axis int) []float64 {
 		if bent.form == nil {
 			continue
 		}
-		for _, flat := range all {
-			if flat.form == nil {
-				ends = append(ends, g.crossingEnds(bent, &flat, axis)...)
+		for _, other := range all {
+			if s, round := other.form.(sphere); round && bent.form.dimension() == 2 {
+				ends = append(ends, s.meeting(bent.form.(sphere), slices.Index(s.axes(), axis))...)
+			} else if other.form == nil {
+				ends = append(ends, g.crossingEnds(bent, &other, axis)...)
 			}
 		}
 		for _, owner := range owners {

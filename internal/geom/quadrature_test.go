@@ -51,6 +51,7 @@ func TestQuadratureOnShapes(t *testing.T) {
 		"ball":         {around, ball, 4 * math.Pi / 3, 4 * math.Pi, 1e-8},
 		"octant":       {cube, ball, math.Pi / 6, 1.25 * math.Pi, 1e-8},
 		"cavity":       {around, less(Box, must(Ball(0, 0, 0, 0.5))), 8 - math.Pi/6, 24 + math.Pi, 1e-5},
+		"two balls":    {space(-1, 2, -1, 1, -1, 1), Combine(ball, Union, must(Ball(1, 0, 0, 1))), 2.25 * math.Pi, 6 * math.Pi, 1e-5},
 		"Fichera":      {cube, less(Box, must(Brick([]float64{0.5, 0.5, 0.5}, []float64{1, 1, 1}))), 0.875, 6, 1e-8},
 		"ten-cube":     {space(slices.Repeat([]float64{0, 1}, 10)...), nil, 1, 20, 3e-3},
 	} {

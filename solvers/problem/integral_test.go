@@ -42,6 +42,7 @@ func TestIntegralsHaveTheirValues(t *testing.T) {
 	}{
 		{"x", "domain = 'integral(u^2) = 1'", (e*e - 1) / 2},
 		{"t", "'t < 0.5' = 'mean(u) = 1'", 2 * (math.Sqrt(e) - 1)},
+		{"t", "'t < 0.6 | t > 0.3' = 'integral(u) = 1'", e - 1},
 		{"t x y", "'x = 1, y < 0.5' = 'integral(u*nx) = t'", e / 2},
 		{"t x y", "boundary = 'integral(u*nx + k) = 0'", e - 1 + 12},
 		{"x y", "boundary = 'integral(k) + mean(k) = 0'", 15},
