@@ -77,7 +77,9 @@ func chain(e, da, db, dc Expr) Expr {
 		return Div(Sub(da, Mul(e, db)), b)
 	case kernels.OpPow:
 		byBase := Mul(Mul(b, Apply(kernels.OpPow, a, Sub(b, one))), da)
-		return add(byBase, Mul(Mul(e, Apply(kernels.OpLog, a)), db))
+		// 0^b does not change with b, where e·log(a) would be NaN.
+		nonzero := Apply(kernels.OpSelect, Apply(kernels.OpLess, zero, Apply(kernels.OpAbs, a)), a, one)
+		return add(byBase, Mul(Mul(e, Apply(kernels.OpLog, nonzero)), db))
 	case kernels.OpAtan2:
 		return Div(Sub(Mul(b, da), Mul(a, db)), add(Mul(a, a), Mul(b, b)))
 	case kernels.OpSelect:

@@ -33,6 +33,7 @@ func NewGroups[T kernels.Float](set *kernels.Set[T], size int) *Groups[T] {
 			break
 		}
 	}
+	g.Tiles = (g.Count*size + lanes - 1) / lanes // the last one tried may have added no group
 	for tile := range g.Tiles {
 		from, to := tile*lanes, min((tile+1)*lanes, g.Count*size)
 		first, rows := from/size, (to-1)/size-from/size+1

@@ -30,42 +30,82 @@ func (s *Scope) jump(e Expr, coordinate string) (where float64, found bool) {
 }
 
 // jumpOfBranch follows random lines along the axis to where the condition changes, and compares the branches there.
+// A small inclusion meets few lines, so many are scanned, but only the first few that cross are looked at closely.
 func (s *Scope) jumpOfBranch(condition, yes, no Expr, along Axis) (where float64, found bool) {
-	const lines, cells, halvings, tolerance = 16, 32, 60, 1e-6
+	const lines, closeLooks, cells = 2048, 16, 127
 	random := rand.New(rand.NewPCG(1, 1))
-	moving, width := Coordinate(along.Name), (along.Max-along.Min)/cells
-	for range lines {
-		values := map[Expr]float64{}
-		for _, leaf := range Find(leafKinds, condition, yes, no) {
-			values[leaf] = random.Float64()
-			if leaf.Kind() == KindCoordinate {
-				axis := s.Axes[s.axis(leaf.Name())]
-				values[leaf] = axis.Min + values[leaf]*(axis.Max-axis.Min)
-			}
+	condition, gap := Unfiltered(condition)[0], Sub(yes, no)
+	l := line{along: along, values: map[Expr]float64{}}
+	leaves, scanned := Find(leafKinds, condition, gap), Find(leafKinds, condition)
+	scanner, sides, columns := NewTabulator(scanned, []Expr{condition}), make([]float64, cells+1), make([][]float64, len(scanned))
+	for j := range columns {
+		columns[j] = make([]float64, cells+1)
+	}
+	positions := columns[slices.Index(scanned, Coordinate(along.Name))]
+	for i := range positions {
+		positions[i] = along.Min + (along.Max-along.Min)*float64(i)/cells
+	}
+	for tried, crossed := 0, 0; tried < lines && crossed < closeLooks; tried++ {
+		for _, leaf := range leaves {
+			l.values[leaf] = s.draw(leaf, random)
 		}
-		at := func(e Expr, x float64) float64 {
-			values[moving] = x
-			return Eval(e, func(leaf Expr) float64 { return values[leaf] })
-		}
-		for cell := range cells {
-			low := along.Min + float64(cell)*width
-			high, side := low+width, at(condition, low)
-			if at(condition, high) == side {
-				continue
-			}
-			size := math.Abs(at(Sub(yes, no), low)) + math.Abs(at(Sub(yes, no), high))
-			for range halvings {
-				if middle := (low + high) / 2; at(condition, middle) == side {
-					low = middle
-				} else {
-					high = middle
+		for j, leaf := range scanned {
+			if value := l.values[leaf]; leaf != Coordinate(along.Name) {
+				for i := range columns[j] {
+					columns[j][i] = value
 				}
 			}
-			interior := min(high-along.Min, along.Max-high) > tolerance*width
-			if interior && math.Abs(at(Sub(yes, no), high)) > tolerance*size {
-				return high, true
+		}
+		scanner.Fill([][]float64{sides}, columns, len(sides))
+		if len(scanned) == 1 || slices.Contains(sides, 1-sides[0]) {
+			crossed++
+		}
+		for cell := range cells {
+			if sides[cell] == sides[cell+1] {
+				continue
+			}
+			if where, found = l.jumpBetween(condition, gap, positions[cell], positions[cell+1]); found {
+				return where, true
 			}
 		}
 	}
 	return 0, false
+}
+
+// draw returns a random value for a leaf: in its range if it is an axis, and otherwise between 0 and 1.
+func (s *Scope) draw(leaf Expr, random *rand.Rand) float64 {
+	if i := s.axis(leaf.Name()); i >= 0 && leaf.Kind() == KindCoordinate {
+		return s.Axes[i].Min + random.Float64()*(s.Axes[i].Max-s.Axes[i].Min)
+	}
+	return random.Float64()
+}
+
+// line holds every leaf fixed but one coordinate.
+type line struct {
+	along  Axis
+	values map[Expr]float64
+}
+
+func (l line) at(e Expr, x float64) float64 {
+	l.values[Coordinate(l.along.Name)] = x
+	return Eval(e, func(leaf Expr) float64 { return l.values[leaf] })
+}
+
+// jumpBetween bisects to where the condition changes, and reports whether the gap between the branches is open there.
+func (l line) jumpBetween(condition, gap Expr, low, high float64) (where float64, found bool) {
+	const halvings, tolerance = 60, 1e-6
+	side, width := l.at(condition, low), high-low
+	if l.at(condition, high) == side { // the scan rounded differently
+		return 0, false
+	}
+	size := math.Abs(l.at(gap, low)) + math.Abs(l.at(gap, high))
+	for range halvings {
+		if middle := (low + high) / 2; l.at(condition, middle) == side {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	interior := min(high-l.along.Min, l.along.Max-high) > tolerance*width
+	return high, interior && math.Abs(l.at(gap, high)) > tolerance*size
 }

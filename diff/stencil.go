@@ -5,11 +5,12 @@ import "math"
 // StencilKind is the shape of a filter's weights.
 type StencilKind int
 
-// The weight at a distance of r spacings from the centre, before the weights are scaled to sum to 1.
+// The weight at k spacings from the centre along one axis. A point's weight is the product over the axes,
+// scaled so that the weights sum to 1.
 const (
-	Gaussian StencilKind = iota // exp(−r²/2σ²)
+	Gaussian StencilKind = iota // exp(−k²/2σ²)
 	Box                         // 1
-	LowPass                     // sinc(r/2), which cuts off at half the stencil's Nyquist frequency
+	LowPass                     // sinc(k/2), which cuts off at half the stencil's Nyquist frequency
 )
 
 // Stencil is a filter on a square grid.
@@ -24,17 +25,10 @@ type Stencil struct {
 func (s Stencil) Taps(axes int) (offsets [][]float64, weights []float64) {
 	count, total := int(math.Pow(float64(s.Points), float64(axes))), 0.0
 	for tap := range count {
-		offset, r := make([]float64, axes), 0.0
+		offset, weight := make([]float64, axes), 1.0
 		for axis, rest := 0, tap; axis < axes; axis, rest = axis+1, rest/s.Points {
 			offset[axis] = float64(rest%s.Points - s.Points/2)
-			r = math.Hypot(r, offset[axis])
-		}
-		weight := 1.0
-		switch {
-		case r > 0 && s.Kind == Gaussian:
-			weight = math.Exp(-r * r / (2 * s.Width * s.Width))
-		case r > 0 && s.Kind == LowPass:
-			weight = math.Sin(math.Pi*r/2) / (math.Pi * r / 2)
+			weight *= s.profile(offset[axis])
 		}
 		offsets, weights, total = append(offsets, offset), append(weights, weight), total+weight
 	}
@@ -42,4 +36,15 @@ func (s Stencil) Taps(axes int) (offsets [][]float64, weights []float64) {
 		weights[tap] /= total
 	}
 	return offsets, weights
+}
+
+// profile returns the weight along one axis. A radial sinc would not do: its sum over a square can be 0 or negative.
+func (s Stencil) profile(k float64) float64 {
+	switch {
+	case k != 0 && s.Kind == Gaussian:
+		return math.Exp(-k * k / (2 * s.Width * s.Width))
+	case k != 0 && s.Kind == LowPass:
+		return math.Sin(math.Pi*k/2) / (math.Pi * k / 2)
+	}
+	return 1
 }
