@@ -36,45 +36,57 @@ func (f *feed) finiteAt(weights []float64) bool {
 
 // explain finds a relation and a point that make the loss or its gradient not finite. It spoils the feed's points.
 func (f *feed) explain(weights []float64) error {
-	for i, s := range f.sources {
+	for i, s := range f.streams {
 		for j, residuals := range f.objective.Residuals(weights, i) {
 			if k := slices.IndexFunc(residuals, func(r float64) bool { return !finite(r * r) }); k >= 0 {
-				return s.notFinite(j, f.points[i], k, false)
+				return s.notFinite(j, s.points, k, false)
 			}
 		}
 	}
-	all := slices.Clone(f.points)
-	for i, points := range all {
-		f.set(i, points.window(0, 0))
+	finiteOn := func(i int, points columns) bool {
+		f.streams[i].points = points
+		f.load(i)
+		return f.finiteAt(weights)
+	}
+	var all []columns
+	for i, s := range f.streams {
+		all = append(all, s.points)
+		finiteOn(i, s.points.window(0, 0))
 	}
 	for i, points := range all {
-		if f.set(i, points); f.finiteAt(weights) {
+		if finiteOn(i, points) {
 			continue
 		}
 		for points.len() > 1 {
 			half := points.window(0, points.len()/2)
-			if f.set(i, half); f.finiteAt(weights) {
+			if finiteOn(i, half) {
 				half = points.window(points.len()/2, points.len())
 			}
 			points = half
 		}
-		return f.sources[i].notFinite(-1, points, 0, true)
+		return f.streams[i].notFinite(-1, points, 0, true)
 	}
 	return errors.New("the loss is not finite: its terms overflow when they are added")
 }
 
 // notFinite blames one of the source's relations or, if that is negative, all of them.
 func (s *source) notFinite(which int, points columns, row int, slope bool) error {
-	var names, texts, coordinates []string
+	var names, texts []string
 	for j, r := range s.relations {
 		if which < 0 || j == which {
 			names, texts = append(names, r.name), append(texts, r.text)
 		}
 	}
+	return &NotFiniteError{strings.Join(names, " or "), strings.Join(texts, "; "), s.describe(points, row), slope}
+}
+
+// describe returns the coordinates of a point, as in "x = 0, y = 0.25".
+func (s *source) describe(points columns, row int) string {
+	var coordinates []string
 	for j, leaf := range s.leaves {
 		if leaf.Kind() == diff.KindCoordinate {
-			coordinates = append(coordinates, fmt.Sprintf("%s = %.6g", leaf, points[j][row]))
+			coordinates = append(coordinates, fmt.Sprintf("%s = %.4g", leaf, points[j][row]))
 		}
 	}
-	return &NotFiniteError{strings.Join(names, " or "), strings.Join(texts, "; "), strings.Join(coordinates, ", "), slope}
+	return strings.Join(coordinates, ", ")
 }

@@ -1,9 +1,6 @@
 package solvers
 
 import (
-	"slices"
-
-	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/geom"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
@@ -39,33 +36,11 @@ func newFilter(system *problem.System, region *geom.Region) *filter {
 	return f
 }
 
-// apply returns the residual as the filter leaves it: averaged as a whole unless it has bar() of its own.
-func (f *filter) apply(residual diff.Expr) diff.Expr {
-	switch {
-	case f == nil:
-		return diff.Unfiltered(residual)[0]
-	case residual.Has(diff.KindBar):
-		return residual
-	}
-	return diff.Bar(residual)
-}
+func (f *filter) size() int { return len(f.weights) }
 
-// size returns the number of points in a stencil, or 0 with no filter.
-func (f *filter) size() int {
-	if f == nil {
-		return 0
-	}
-	return len(f.weights)
-}
-
-// surround returns the stencil of each centre, with loss.TapWeight and loss.IsCentre as two more columns.
-// It reuses the memory of stencils.
 func (f *filter) surround(stencils, centres columns) columns {
 	size, n := f.size(), centres.len()
-	stencils = slices.Grow(stencils[:0], len(centres)+2)[:len(centres)+2]
-	for j := range stencils {
-		stencils[j] = slices.Grow(stencils[j][:0], n*size)[:n*size]
-	}
+	stencils = stencils.resize(len(centres)+2, n*size)
 	for i := range n {
 		weights, isCentre := stencils[len(centres)][i*size:][:size], stencils[len(centres)+1][i*size:][:size]
 		f.weigh(weights, centres, i)

@@ -1,6 +1,8 @@
 package solvers
 
 import (
+	"fmt"
+	"math"
 	"os"
 	"strconv"
 	"sync"
@@ -21,4 +23,12 @@ func knob(name string, v float64) float64 {
 	}
 	knobs.Store(name, nil)
 	return v
+}
+
+var sqrt = math.Sqrt
+
+func trace(format string, args ...any) {
+	if knob("trace", 0) != 0 {
+		fmt.Fprintf(os.Stderr, format+"\n", args...)
+	}
 }

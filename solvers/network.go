@@ -26,11 +26,11 @@ type trial struct {
 }
 
 // newTrial builds and initialises the networks. With no scales, inputs and outputs are left in the user's units.
-func (r *run) newTrial(settings []problem.Network, random *rand.Rand) *trial {
-	system, scales := r.system, r.scales
+func (f *fit) newTrial(settings []problem.Network) *trial {
+	system, scales, random := f.system, f.scales, f.initial
 	t := &trial{placed: map[diff.Expr]diff.Expr{}, settings: settings}
 	for i, setting := range settings {
-		t.Networks = append(t.Networks, buildNetwork(system.Networks[i].Name, r.networkInputs(system.Networks[i]), setting))
+		t.Networks = append(t.Networks, buildNetwork(system.Networks[i].Name, f.networkInputs(system.Networks[i]), setting))
 	}
 	t.Outputs = map[diff.Expr]diff.Expr{}
 	for name, s := range scales {
@@ -41,8 +41,8 @@ func (r *run) newTrial(settings []problem.Network, random *rand.Rand) *trial {
 		t.Parameters, t.placed[leaf] = append(t.Parameters, unknown.Name), bounded(unknown)
 		t.Outputs[leaf] = t.placed[leaf]
 	}
-	if r.cycle != nil {
-		t.Parameters = append(t.Parameters, r.cycle.parameter)
+	if f.cycle != nil {
+		t.Parameters = append(t.Parameters, f.cycle.parameter)
 	}
 	for _, field := range system.Fields {
 		t.Outputs[diff.Field(field.Name)] = diff.Substitute(t.placed, field.Output)[0]
@@ -51,7 +51,7 @@ func (r *run) newTrial(settings []problem.Network, random *rand.Rand) *trial {
 	for i := range t.Networks {
 		t.Networks[i].Xavier(t.weights[t.Offset(i):], random)
 		if settings[i].Init != "xavier" {
-			spread(&t.Networks[i], t.weights[t.Offset(i):], random)
+			spread(&t.Networks[i], t.weights[t.Offset(i):], knob("w0", 3)*math.Pow(knob("wg", 1), float64(f.rung)), random)
 		}
 	}
 	return t
@@ -63,18 +63,18 @@ func scaledCoordinate(c problem.Coordinate) diff.Expr {
 }
 
 // networkInputs maps each coordinate to [−1, 1], or to a circle if the fields repeat along it, and adds the user's features.
-func (r *run) networkInputs(network problem.NamedNetwork) []diff.Expr {
+func (f *fit) networkInputs(network problem.NamedNetwork) []diff.Expr {
 	var inputs []diff.Expr
 	circle := func(radius float64, angle diff.Expr) {
 		inputs = append(inputs, diff.Scale(radius, diff.Apply(kernels.OpCos, angle)), diff.Scale(radius, diff.Apply(kernels.OpSin, angle)))
 	}
-	for _, c := range r.system.Coordinates {
+	for _, c := range f.system.Coordinates {
 		switch {
 		case c.Periodic:
 			circle(knob("per", 1), scaledCoordinate(c))
 		case c.IsTime() && network.Cycle:
-			circle(knob("circ", 0.3), r.cycle.phase())
-		case r.scales == nil:
+			circle(knob("circ", 0.3), f.cycle.phase())
+		case f.scales == nil:
 			inputs = append(inputs, diff.Coordinate(c.Name))
 		default:
 			inputs = append(inputs, diff.Scale(knob("s"+c.Name, 1), scaledCoordinate(c)))
@@ -130,7 +130,7 @@ func buildNetwork(name string, inputs []diff.Expr, s problem.Network) nn.Network
 
 // spread gives the first layer's units slopes and offsets that cover [−1, 1], where Xavier's would all be
 // nearly linear through the origin, and starts the outputs near 0.
-func spread(n *nn.Network, weights []float64, random *rand.Rand) {
+func spread(n *nn.Network, weights []float64, slope float64, random *rand.Rand) {
 	uniform := func(values []float64, bound float64) {
 		for i := range values {
 			values[i] = bound * (2*random.Float64() - 1)
@@ -144,7 +144,7 @@ func spread(n *nn.Network, weights []float64, random *rand.Rand) {
 				matrix[j] *= knob("out", 0.1)
 			}
 		case i == 0:
-			uniform(matrix, knob("w0", 3))
+			uniform(matrix, slope)
 			uniform(biases, knob("b0", 2))
 		default:
 			for j := range matrix {
@@ -173,9 +173,9 @@ func (t *trial) inherit(old *trial) {
 	copy(t.weights[t.Offset(len(t.Networks)):], old.weights[old.Offset(len(old.Networks)):])
 }
 
-// model returns the trial as a model of the system.
-func (t *trial) model(system *problem.System) *nn.Model {
-	m := &nn.Model{Title: system.Title, Definitions: system.Definitions}
+// newModel returns the fits, in order of time, as a model of the system.
+func newModel(system *problem.System, fits ...*fit) *nn.Model {
+	m := &nn.Model{Title: system.Title, Definitions: system.Definitions, Members: make([][]nn.Window, 1)}
 	for _, c := range system.Coordinates {
 		m.Axes = append(m.Axes, c.Axis)
 	}
@@ -185,7 +185,9 @@ func (t *trial) model(system *problem.System) *nn.Model {
 	for _, unknown := range system.Unknowns {
 		m.Unknowns = append(m.Unknowns, unknown.Name)
 	}
-	m.Members = [][]nn.Window{{{Graph: t.Graph, Weights: slices.Clone(t.weights)}}}
+	for _, f := range fits {
+		m.Members[0] = append(m.Members[0], nn.Window{From: f.span.from, Graph: f.trial.Graph, Weights: slices.Clone(f.trial.weights)})
+	}
 	return m
 }
 

@@ -10,61 +10,115 @@ import (
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
-// follow runs the stages.
-func (r *run) follow() (end ending, err error) {
-	train := r.system.Train
-	r.trial = r.newTrial(r.networks(int(knob("width", 12))), newRandom(train.Seed, streamWeights))
+// follow trains the fits that make up the model, as the problem's settings say or else automatically.
+func (r *run) follow() (fits []*fit, end ending, err error) {
+	f, err := r.newFit(nil)
+	if err != nil {
+		return nil, "", err
+	}
+	train := r.whole.Train
+	f.trial = f.newTrial(f.networks(f.firstWidth()))
+	if len(train.Stages) == 0 && f.complete(problem.Stage{}).Optimizer == "lm" && train.Iterations == 0 {
+		if f.evolves() {
+			return r.march(f)
+		}
+		end, err = f.refine(r.clock.budget, r.tolerance(), len(ladder))
+		return []*fit{f}, end, err
+	}
 	stages := train.Stages
 	if len(stages) == 0 {
 		stages = []problem.Stage{{}}
 	}
 	for i, given := range stages {
-		st := r.complete(given)
+		st := f.complete(given)
 		st.until = r.clock.now() + (r.clock.budget-r.clock.now())/float64(len(stages)-i)
 		if st.Iterations > 0 && !r.clock.real && train.Effort == 0 {
 			st.until = math.Inf(1)
 		}
-		if end, err = r.train(st); err != nil || end == converged || end == interrupted {
+		if end, err = f.train(st); err != nil || end == converged || end == interrupted {
 			break
 		}
 	}
-	return end, err
+	return []*fit{f}, end, err
 }
 
-func (r *run) complete(given problem.Stage) stage {
-	base := r.system.Train.Stage
-	st := stage{Stage: problem.Stage{
+// tolerance returns the square root of the loss at which a run ends. Given time, it is as low as rounding allows.
+func (r *run) tolerance() float64 {
+	if r.clock.real || r.whole.Train.Effort > 0 {
+		return cmp.Or(r.whole.Train.Tolerance, 1e-12)
+	}
+	return cmp.Or(r.whole.Train.Tolerance, knob("tol", 3e-7))
+}
+
+// complete fills in what the user has left to the solver.
+func (f *fit) complete(given problem.Stage) stage {
+	base := f.system.Train.Stage
+	st := stage{tolerance: f.tolerance(), Stage: problem.Stage{
 		Optimizer:      cmp.Or(given.Optimizer, base.Optimizer, "auto"),
-		Precision:      cmp.Or(given.Precision, base.Precision, "float64"),
+		Precision:      cmp.Or(given.Precision, base.Precision),
 		Iterations:     cmp.Or(given.Iterations, base.Iterations),
 		Points:         cmp.Or(given.Points, base.Points),
 		BoundaryPoints: cmp.Or(given.BoundaryPoints, base.BoundaryPoints),
 		Batch:          cmp.Or(given.Batch, base.Batch, 512),
-		DataBatch:      cmp.Or(given.DataBatch, base.DataBatch, 512),
+		DataBatch:      cmp.Or(given.DataBatch, base.DataBatch, 256),
 		LearningRate:   cmp.Or(given.LearningRate, base.LearningRate, 3e-3),
 		Schedule:       cmp.Or(given.Schedule, base.Schedule, "cosine"),
 		SquareRoot:     given.SquareRoot || base.SquareRoot,
 	}}
+	size := len(f.trial.weights)
+	if st.Points == 0 {
+		st.Points, st.redraw = f.interiorPoints(size), int(knob("redraw", 5))
+	}
 	if st.Optimizer == "auto" {
 		st.Optimizer = "lm"
-	}
-	if st.Points == 0 {
-		equations := 1
-		for _, s := range r.sources {
-			if s.kind == Equation {
-				equations = max(equations, len(s.relations))
-			}
+		const fewest = 30
+		if f.checkMemory("lm", size) != nil || st.Precision == "float32" || fewest*f.iterationCost(size, st.Points) > max(f.clock.budget, defaultEffort) {
+			st.Optimizer, st.Precision = "soap", cmp.Or(st.Precision, "float32")
 		}
-		whole := 2 * kernels.Lanes[float64]()
-		st.Points = whole * int(math.Ceil(knob("rows", 1.5)*float64(len(r.trial.weights))/float64(equations*whole)))
-		st.redraw = int(knob("redraw", 5))
 	}
+	st.Precision = cmp.Or(st.Precision, "float64")
 	return st
 }
 
-func (r *run) networks(width int) []problem.Network {
+// interiorPoints returns the number of points for each place with equations that gives somewhat more residuals than weights.
+func (f *fit) interiorPoints(size int) int {
+	equations := 1
+	for _, s := range f.sources {
+		if s.kind == Equation {
+			equations = max(equations, len(s.relations))
+		}
+	}
+	whole := 2 * kernels.Lanes[float64]()
+	return whole * int(math.Ceil(knob("rows", 1.5)*float64(size)/float64(equations*whole)))
+}
+
+// iterationCost estimates the seconds that Levenberg-Marquardt takes for a step.
+func (f *fit) iterationCost(size, interior int) float64 {
+	const perPoint = 600 // operations for each weight, in the passes through the networks
+	weights, work := float64(size), 0.0
+	for i, count := range f.pointCounts(interior, 0) {
+		s := f.sources[i]
+		points := float64(cmp.Or(count, s.rows.len())) * f.plenty[i]
+		work += points * weights * (float64(len(s.relations))*weights + perPoint*float64(s.groupSize()))
+	}
+	return (work + weights*weights*weights/2) / nominalRate
+}
+
+// firstWidth returns the width of the hidden layers that the user has not given.
+func (f *fit) firstWidth() int {
+	train := f.system.Train
+	grows := (train.Optimizer == "" || train.Optimizer == "auto" && train.Precision != "float32" || train.Optimizer == "lm") && len(train.Stages) == 0 && train.Iterations == 0
+	if grows {
+		f.rung = int(knob("rung", 0))
+		return ladder[f.rung]
+	}
+	return 20
+}
+
+// networks returns the settings of each network, with that width where they give none.
+func (f *fit) networks(width int) []problem.Network {
 	var settings []problem.Network
-	for _, named := range r.system.Networks {
+	for _, named := range f.system.Networks {
 		n := named.Network
 		if n.Hidden == nil {
 			n.Hidden = slices.Repeat([]int{width}, int(knob("depth", 3)))
@@ -84,20 +138,13 @@ func (r *run) networks(width int) []problem.Network {
 	return settings
 }
 
-func (r *run) validationCounts() []int {
-	if r.system.Filter.Active() {
-		return r.pointCounts(512, 0)
-	}
-	return r.pointCounts(2048, 0)
-}
-
 // matrixLimit is the most memory that an optimiser's matrices may take.
 const matrixLimit = 4 << 30
 
-func (r *run) checkMemory(optimizer string, size int) error {
-	copies := map[string]int{"lm": r.pool.Workers(), "bfgs": 0, "ssbroyden": 0}
+func (f *fit) checkMemory(optimizer string, size int) error {
+	copies := map[string]int{"lm": f.pool.Workers(), "bfgs": 0, "ssbroyden": 0}
 	if workers, dense := copies[optimizer]; dense && loss.NormalBytes(size, workers) > matrixLimit {
-		return r.system.Errorf("train.optimizer", "%s would need %.1f GB for its matrices with %d weights, and the limit is %d GB: use a smaller network, or soap, adam or lbfgs",
+		return f.system.Errorf("train.optimizer", "%s would need %.1f GB for its matrices with %d weights, and the limit is %d GB: use a smaller network, or soap, adam or lbfgs",
 			optimizer, float64(loss.NormalBytes(size, workers))/(1<<30), size, matrixLimit>>30)
 	}
 	return nil

@@ -12,7 +12,9 @@ type Result struct {
 	Seconds    float64 `json:"seconds"`
 	Iterations int     `json:"iterations"`
 	// Loss is that of the weights returned, on the validation set that chose them.
-	Loss     float64  `json:"loss"`
+	Loss float64 `json:"loss"`
+	// Verdict says in a sentence how well the relations hold on fresh points. Warnings give the details.
+	Verdict  string   `json:"verdict"`
 	Warnings []string `json:"warnings"`
 
 	// Errors scores each field or expression that has an [exact] solution or [[test]] values.
@@ -20,6 +22,8 @@ type Result struct {
 	// MSE is the mean of their mean squared errors.
 	MSE      float64             `json:"mse,omitempty"`
 	Unknowns map[string]Estimate `json:"unknowns"`
+	// Correlations are those of the unknowns' errors, for each pair that has standard errors.
+	Correlations map[string]map[string]float64 `json:"correlations,omitempty"`
 	// Period is that of the networks' cycle in time, if they have one.
 	Period float64 `json:"period,omitempty"`
 
@@ -31,10 +35,12 @@ type Result struct {
 
 	// Networks describes each network, as in "2-24-24-3 sin".
 	Networks []string `json:"networks"`
-	Weights  int      `json:"weights"`
-	Seed     uint64   `json:"seed"`
-	Threads  int      `json:"threads"`
-	ISA      string   `json:"isa"`
+	// Windows is the number of stretches of time that have networks of their own. Networks are those of the last.
+	Windows int    `json:"windows"`
+	Weights int    `json:"weights"`
+	Seed    uint64 `json:"seed"`
+	Threads int    `json:"threads"`
+	ISA     string `json:"isa"`
 
 	Model   *nn.Model       `json:"-"`
 	System  *problem.System `json:"-"`
@@ -55,7 +61,7 @@ type Score struct {
 // Estimate is a fitted unknown.
 type Estimate struct {
 	Value float64 `json:"value"`
-	// StdErr is nil if it could not be estimated.
+	// StdErr is nil if the data do not determine the unknown, or the network is too large to tell.
 	StdErr *float64 `json:"stderr"`
 }
 
@@ -76,7 +82,7 @@ type Term struct {
 	Text string   `json:"text"`
 	// Place is where it holds, or the name of its data set.
 	Place string `json:"place"`
-	// RMS is its residual on the validation set, in the user's units. It adds Weight·(RMS/Scale)² to the loss.
+	// RMS is its residual on fresh points, or on held-out rows if there are any, in the user's units. It adds Weight·(RMS/Scale)² to the loss.
 	RMS    float64 `json:"rms"`
 	Scale  float64 `json:"scale"`
 	Weight float64 `json:"weight"`

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/jetpinn/jetpinn/diff"
-	"github.com/jetpinn/jetpinn/internal/geom"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
@@ -61,7 +60,7 @@ func (s *scaler) addProbes(source *source, random *rand.Rand) {
 	if source.kind == Data {
 		points = source.rows.window(0, min(16*count, source.rows.len()))
 	} else {
-		points = source.sample(count, streamScales, geom.LowDiscrepancy)
+		points = source.sample(count, streamScales)
 	}
 	for _, r := range source.relations {
 		p := probe{relation: r, source: source, residual: diff.Unfiltered(r.residual)[0], points: points}

@@ -30,16 +30,17 @@ func Solve(ctx context.Context, p *problem.Problem, options Options) (*Result, e
 	if err != nil {
 		return nil, err
 	}
-	r, err := newRun(ctx, system, options, start)
-	if err != nil {
-		return nil, err
-	}
+	r := newRun(ctx, system, options, start)
 	defer r.pool.Close()
-	end, err := r.follow()
+	fits, end, err := r.follow()
 	if err != nil {
 		return nil, err
 	}
-	result, err := r.result(end)
+	result, err := r.result(fits, end)
+	if err != nil {
+		return nil, err
+	}
+	result.Model.Domain, err = p.DomainText(system)
 	if err == nil && end == interrupted {
 		err = ctx.Err()
 	}

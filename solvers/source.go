@@ -7,6 +7,7 @@ import (
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/geom"
+	"github.com/jetpinn/jetpinn/solvers/internal/loss"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
@@ -22,60 +23,53 @@ type source struct {
 	region        *geom.Region
 	rows, heldOut columns
 
-	filter *filter // nil unless the relations are filtered
+	group grouping // nil unless the relations are filtered, or hold integrals
+
+	// In a window of time, the times of the region's points are moved into it, and the values
+	// of the last leaves come from the window before.
+	retime *retiming
+	handed *handover
+}
+
+// grouping surrounds each point with others, over which a relation's bar() parts are summed.
+type grouping interface {
+	size() int
+	// surround returns the group of each centre, with loss.TapWeight and loss.IsCentre as two more columns.
+	// It reuses the memory of groups.
+	surround(groups, centres columns) columns
+}
+
+// groupSize returns the number of points behind each residual.
+func (s *source) groupSize() int {
+	if s.group == nil {
+		return 1
+	}
+	return s.group.size()
+}
+
+// term returns the source as a term of a trial's loss.
+func (s *source) term(t *trial) loss.Term {
+	term := loss.Term{Leaves: s.leaves}
+	if s.group != nil {
+		term.Leaves, term.Group = append(slices.Clone(s.leaves), loss.TapWeight, loss.IsCentre), s.group.size()
+	}
+	for _, r := range s.relations {
+		term.Residuals = append(term.Residuals, diff.Scale(1/r.scale, diff.Substitute(t.placed, r.residual)[0]))
+	}
+	return term
 }
 
 // relation is one residual of the loss, which gains weight·mean((residual/scale)²).
 type relation struct {
 	name, text string
-	// residual is in the user's units. Its fields are the networks' values, as [output] sees them.
-	residual      diff.Expr
-	scale, weight float64
+	kind       TermKind
+	// stated is the residual in the user's fields and units. In residual, the fields are the networks' values, as [output] sees them.
+	stated, residual diff.Expr
+	scale, weight    float64
 	// given is the factor of weight that the user set.
 	given float64
 	// spread is the standard deviation of observed values, and sigma their stated noise.
 	spread, sigma float64
-}
-
-// columns holds points, as a column for each leaf.
-type columns [][]float64
-
-func (c columns) len() int {
-	if len(c) == 0 {
-		return 0
-	}
-	return len(c[0])
-}
-
-// pick returns the rows with those indices.
-func (c columns) pick(indices []int) columns {
-	picked := make(columns, len(c))
-	for j, column := range c {
-		picked[j] = make([]float64, len(indices))
-		for i, index := range indices {
-			picked[j][i] = column[index]
-		}
-	}
-	return picked
-}
-
-// join appends the rows of other, and may reuse c's memory.
-func (c columns) join(other columns) columns {
-	if c == nil {
-		c = make(columns, len(other))
-	}
-	for j, column := range other {
-		c[j] = append(c[j], column...)
-	}
-	return c
-}
-
-// row sets point to the first values of row i.
-func (c columns) row(point []float64, i int) []float64 {
-	for j := range point {
-		point[j] = c[j][i]
-	}
-	return point
 }
 
 // Streams keep the uses of one seed apart.
@@ -86,6 +80,7 @@ const (
 	streamValidation
 	streamTraining
 	streamScore
+	streamVerdict
 )
 
 func newRandom(seed uint64, stream uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, stream)) }
@@ -98,8 +93,14 @@ func coordinateLeaves(system *problem.System) []diff.Expr {
 	return leaves
 }
 
-// gatherSources lists the loss's sources: equations, conditions, then data, of which heldShare is kept for validation.
-func gatherSources(system *problem.System, heldShare float64) ([]*source, []DataUse, error) {
+// gatherSources lists the loss's sources: equations, conditions, then data.
+func gatherSources(system *problem.System) ([]*source, []DataUse, error) {
+	heldShare := 0.0
+	if system.Train.Validation != nil {
+		heldShare = *system.Train.Validation
+	} else if len(system.Equations) == 0 {
+		heldShare = 0.1 // nothing else would keep the fields from fitting the noise
+	}
 	var sources, observed []*source
 	var uses []DataUse
 	random := newRandom(system.Train.Seed, streamSplit)
@@ -112,7 +113,7 @@ func gatherSources(system *problem.System, heldShare float64) ([]*source, []Data
 	for _, term := range system.Equations {
 		s := placeSource(system, Equation, term)
 		if system.Filter.Active() {
-			s.filter = newFilter(system, term.Region)
+			s.group = newFilter(system, term.Region)
 		}
 		if system.Train.EquationsAt == "data" {
 			if s.rows = observedPoints(system, observed, term.Region); s.rows.len() == 0 || len(s.leaves) > len(s.rows) {
@@ -126,13 +127,9 @@ func gatherSources(system *problem.System, heldShare float64) ([]*source, []Data
 	}
 	sources = append(sources, observed...)
 
-	outputs := map[diff.Expr]diff.Expr{}
-	for _, field := range system.Fields {
-		outputs[diff.Field(field.Name)] = field.Output
-	}
 	for _, s := range sources {
 		for _, r := range s.relations {
-			r.residual = s.filter.apply(diff.Substitute(outputs, r.residual)[0])
+			r.kind, r.residual = s.kind, s.grouped(onNetworks(system, r.stated))
 			if diff.Order(r.residual) > diff.MaxOrder {
 				return nil, nil, system.Errorf("output", "with [output], %s needs derivatives beyond order %d", r.name, diff.MaxOrder)
 			}
@@ -141,13 +138,36 @@ func gatherSources(system *problem.System, heldShare float64) ([]*source, []Data
 	return sources, uses, nil
 }
 
+// onNetworks rewrites an expression of the user's fields in terms of the networks' values.
+func onNetworks(system *problem.System, e diff.Expr) diff.Expr {
+	outputs := map[diff.Expr]diff.Expr{}
+	for _, field := range system.Fields {
+		outputs[diff.Field(field.Name)] = field.Output
+	}
+	return diff.Substitute(outputs, e)[0]
+}
+
+// grouped returns the residual as the source's grouping leaves it: averaged as a whole unless it has bar() of its own.
+func (s *source) grouped(residual diff.Expr) diff.Expr {
+	switch {
+	case s.group == nil:
+		return diff.Unfiltered(residual)[0]
+	case residual.Has(diff.KindBar):
+		return residual
+	}
+	return diff.Bar(residual)
+}
+
 func placeSource(system *problem.System, kind TermKind, term problem.Term) *source {
 	s := &source{kind: kind, place: term.Place, region: term.Region, leaves: coordinateLeaves(system)}
 	normal := false
+	if term.Quadrature != nil {
+		s.group = newIntegral(system, term)
+	}
 	for _, r := range term.Relations {
 		residual := diff.Sub(r.Left, r.Right)
 		normal = normal || residual.Has(diff.KindNormal)
-		s.relations = append(s.relations, &relation{name: r.Name, text: r.Text, residual: residual, scale: 1, given: r.Weight, weight: r.Weight})
+		s.relations = append(s.relations, &relation{name: r.Name, text: r.Text, stated: residual, scale: 1, given: r.Weight, weight: r.Weight})
 	}
 	for _, c := range system.Coordinates {
 		if normal {
@@ -173,7 +193,7 @@ func dataSources(system *problem.System, set problem.Dataset, training, held []i
 			_, spread := meanAndSpread(o.Values)
 			s.leaves, table = append(s.leaves, value), append(table, o.Values)
 			s.relations = append(s.relations, &relation{
-				name: o.Name, text: o.Text, residual: diff.Sub(o.Expr, value), scale: 1, given: o.Weight, weight: o.Weight, spread: spread, sigma: o.Sigma,
+				name: o.Name, text: o.Text, stated: diff.Sub(o.Expr, value), scale: 1, given: o.Weight, weight: o.Weight, spread: spread, sigma: o.Sigma,
 			})
 		}
 		present := func(rows []int) columns {
@@ -203,42 +223,10 @@ func observedPoints(system *problem.System, observed []*source, region *geom.Reg
 	return points
 }
 
-// sample draws about n points from the source's region.
-func (s *source) sample(n int, seed uint64, method geom.Method) columns {
-	return s.columnsOf(s.region.Sample(n, seed, method))
-}
-
-func (s *source) columnsOf(points geom.Points) columns {
-	if len(s.leaves) > len(points.Coordinates) {
-		return slices.Concat(points.Coordinates, points.Normals)
+// freedom returns the number of dimensions that the source's points are drawn in.
+func (s *source) freedom() int {
+	if g, ok := s.group.(*integral); ok {
+		return g.freedom
 	}
-	return points.Coordinates
-}
-
-// meanAndSpread returns the mean and standard deviation of the finite values, or zeros if there is none.
-func meanAndSpread(values []float64) (mean, spread float64) {
-	n := 0.0
-	for _, v := range values {
-		if finite(v) {
-			n++
-			step := v - mean
-			mean += step / n
-			spread += step * (v - mean)
-		}
-	}
-	return mean, math.Sqrt(spread / max(n, 1))
-}
-
-// rms returns the root mean square of the finite values.
-func rms(values []float64) float64 { return math.Hypot(meanAndSpread(values)) }
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
-// window returns rows from to to, without copying them.
-func (c columns) window(from, to int) columns {
-	view := make(columns, len(c))
-	for j, column := range c {
-		view[j] = column[from:to:to]
-	}
-	return view
+	return s.region.Dimension()
 }

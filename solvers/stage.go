@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 
-	"github.com/jetpinn/jetpinn/solvers/internal/loss"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/jetpinn/jetpinn/internal/geom"
 	"github.com/jetpinn/jetpinn/solvers/optim"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
@@ -17,8 +18,12 @@ type stage struct {
 	until float64 // on the run's clock
 	// redraw is the number of iterations between fresh points, or 0 to keep the first.
 	redraw int
+	// tolerance is the square root of the validation loss that ends the run.
+	tolerance float64
+	// automatic marks the stages that the solver has planned, which are reported as one.
+	automatic bool
 	// slow, if set, is asked after each validation whether progress is too slow to go on.
-	slow func(iteration int, best float64) bool
+	slow func(iteration int) bool
 }
 
 // stochastic reports whether the stage takes a fresh batch at every step.
@@ -33,6 +38,7 @@ const (
 	outOfTime   ending = "the time was used up"
 	outOfEffort ending = "the effort allowed was used up; --time buys more"
 	stalled     ending = "no step lowers the loss any further"
+	fitted      ending = "the data are fitted as closely as the equations allow"
 	slowed      ending = "progress had become slow"
 	diverged    ending = "the loss stopped being finite; a lower learning_rate may help"
 	interrupted ending = "interrupted"
@@ -40,84 +46,108 @@ const (
 
 // session is a stage under way.
 type session struct {
-	*run
+	*fit
 	stage
 	training, validation, candidates *feed
 	optimizer                        optim.Optimizer
 	setRate                          func(float64)
 
 	iteration           int
-	began               float64 // on the run's clock
-	counted             float64 // the objective's work that is on the clock
-	stepWork            float64 // the optimiser's own
-	validated, validate float64 // the work at the last validation, and of one
+	began               float64   // on the run's clock
+	counted             float64   // the objective's work that is on the clock
+	stepWork            float64   // the optimiser's own
+	validated, validate float64   // the work at the last validation, and of one
+	trained             []float64 // the mean squares on the training points at the last step
 }
 
-// train runs a stage from the best weights so far, and leaves the best weights in r.trial.
-func (r *run) train(st stage) (ending, error) {
-	wall := r.clock.wall()
-	s, err := r.begin(st)
+// train runs a stage from the best weights so far, and leaves the best weights in f.trial.
+func (f *fit) train(st stage) (ending, error) {
+	wall := f.clock.wall()
+	s, err := f.begin(st)
 	if err != nil {
 		return "", err
 	}
 	end, err := s.loop()
-	copy(r.trial.weights, r.best.weights)
-	points := 0
-	for i, source := range r.sources {
-		points += s.training.points[i].len() * max(1, source.filter.size())
+	copy(f.trial.weights, f.best.weights)
+	if lm, ok := s.optimizer.(*optim.LevenbergMarquardt); ok {
+		f.damping = lm.Damping()
 	}
-	r.stages = append(r.stages, Stage{st.Optimizer, st.Precision, len(r.trial.weights), points, s.iteration, r.clock.wall() - wall, string(end)})
+	summary := Stage{st.Optimizer, st.Precision, len(f.trial.weights), s.training.size(), s.iteration, f.clock.wall() - wall, string(end)}
+	trace("  P=%d pts=%d its=%d t=%.2f loss=%.2e lam=%.0e phys=%.0f plenty=%.1f %s", summary.Weights, summary.Points, s.iteration, f.clock.now(), math.Sqrt(f.best.loss), f.damping, f.physics, f.plenty, end)
+	if last := len(f.stages) - 1; st.automatic && last >= 0 {
+		summary.Iterations, summary.Seconds = summary.Iterations+f.stages[last].Iterations, summary.Seconds+f.stages[last].Seconds
+		f.stages = f.stages[:last]
+	}
+	f.stages = append(f.stages, summary)
 	return end, err
 }
 
-func (r *run) begin(st stage) (*session, error) {
-	s := &session{run: r, stage: st, began: r.clock.now()}
-	if err := r.checkMemory(st.Optimizer, len(r.trial.weights)); err != nil {
+func (f *fit) begin(st stage) (*session, error) {
+	s := &session{fit: f, stage: st, began: f.clock.now()}
+	if err := f.checkMemory(st.Optimizer, len(f.trial.weights)); err != nil {
 		return nil, err
 	}
-	objective := r.compile(st.Precision)
-	s.training = r.newFeed(objective, r.pointCounts(st.Points, st.BoundaryPoints))
-	s.validation = r.newFeed(objective.Sibling(), r.validationCounts())
-	s.candidates = r.newFeed(objective.Sibling(), r.pointCounts(int(knob("cand", 4))*st.Points, 0))
-	if st.stochastic() {
-		s.training.counts = r.pointCounts(st.Batch, st.BoundaryPoints)
-		for i, source := range r.sources {
-			if s.training.batches[i] = st.DataBatch; source.kind == Equation {
-				s.training.batches[i] = st.Batch
-			}
-		}
+	objective, method := f.compile(st.Precision), geom.LowDiscrepancy
+	if f.system.Train.Sampling == "random" {
+		method = geom.Random
 	}
-	s.training.draw(r.random.Uint64())
-	s.validation.drawValidation(newRandom(r.system.Train.Seed, streamValidation).Uint64())
+	s.training = f.newFeed(objective, s.counts(), method)
+	s.candidates = f.newFeed(objective.Sibling(), s.counts(), method)
+	s.validation = f.testFeed(objective.Sibling(), max(2048, min(2*s.Points, 16384)), streamValidation)
 	s.reweigh()
 	s.chooseOptimizer()
-	r.conflicts.restart()
-	r.best.loss = math.Inf(1)
-	if s.check(); !finite(r.best.loss) {
-		return nil, s.validation.explain(r.trial.weights)
+	f.best.loss = math.Inf(1)
+	if s.check(); !finite(f.best.loss) {
+		return nil, s.validation.explain(f.trial.weights)
+	}
+	if s.training.draw(f.random); s.redraw > 0 && f.damping > 0 {
+		s.training.drawByResidual(s.candidates, f.trial.weights, f.random)
 	}
 	return s, nil
 }
 
-// compile returns the loss of the current trial.
-func (r *run) compile(precision string) loss.Objective {
-	var terms []loss.Term
-	for _, source := range r.sources {
-		terms = append(terms, source.term(r.trial))
+// counts returns the number of points that each source has in a step.
+func (s *session) counts() []int {
+	if !s.stochastic() {
+		counts := s.pointCounts(s.Points, s.BoundaryPoints)
+		for i := range counts {
+			counts[i] = int(float64(counts[i]) * s.plenty[i])
+		}
+		return counts
 	}
-	if precision == "float32" {
-		return loss.New[float32](&r.trial.Graph, coordinateLeaves(r.system), terms, r.pool)
+	counts := s.pointCounts(s.Batch, s.BoundaryPoints)
+	for i, source := range s.sources {
+		if source.kind == Data {
+			counts[i] = s.DataBatch
+		} else if source.rows != nil {
+			counts[i] = s.Batch
+		}
 	}
-	return loss.New[float64](&r.trial.Graph, coordinateLeaves(r.system), terms, r.pool)
+	return counts
 }
 
+// reweigh gives the objectives the relations' weights. Losses from before do not compare with those to come.
 func (s *session) reweigh() {
-	var weights []float64
-	for _, r := range s.relations {
-		weights = append(weights, r.weight)
-	}
+	weights := s.weights()
 	s.training.objective.SetWeights(weights)
 	s.validation.objective.SetWeights(weights)
+	s.conflicts.restart()
+}
+
+// addPoints gives more points to each source whose residuals are far larger away from those that it has.
+func (s *session) addPoints() {
+	first := 0
+	for i, stream := range s.training.streams {
+		var trained, fresh float64
+		for j, r := range stream.relations {
+			trained, fresh = trained+r.weight*s.trained[first+j], fresh+r.weight*s.validation.objective.MeanSquares()[first+j]
+		}
+		first += len(stream.relations)
+		if stream.rows == nil && fresh > knob("gap", 10)*trained && fresh > s.latest/4 && s.plenty[i] < knob("plenty", 4) {
+			s.plenty[i] *= 1.2
+			stream.count += stream.count / 5
+		}
+	}
 }
 
 func (s *session) chooseOptimizer() {
@@ -129,7 +159,7 @@ func (s *session) chooseOptimizer() {
 	size := float64(n)
 	switch s.Optimizer {
 	case "lm":
-		s.optimizer = optim.NewLevenbergMarquardt(s.training.objective, n, optim.LMOptions{InitialDamping: knob("lam0", 1e-5)})
+		s.optimizer = optim.NewLevenbergMarquardt(s.training.objective, n, optim.LMOptions{InitialDamping: min(s.damping, 1e-5)})
 	case "bfgs":
 		s.optimizer, s.stepWork = optim.NewBFGS(f, n, s.pool, optim.QuasiNewtonOptions{}), 8*size*size
 	case "ssbroyden":
@@ -166,25 +196,42 @@ func (s *session) done() float64 {
 	return share
 }
 
+// runDone estimates the share of the run that is over.
+func (s *session) runDone() float64 {
+	if s.automatic {
+		return s.clock.now() / s.clock.budget
+	}
+	return (float64(len(s.stages)) + s.done()) / float64(max(1, len(s.system.Train.Stages)))
+}
+
 func (s *session) loop() (ending, error) {
-	for {
+	for s.best.loss > s.tolerance*s.tolerance {
 		end, err := s.step()
 		if err != nil {
 			return "", err
 		}
 		const checkShare = 0.05 // of the work, at most
-		if end != "" || (s.clock.work-s.validated)*checkShare >= s.validate || s.iteration%100 == 0 {
-			s.check()
-			if s.best.loss <= s.tolerance*s.tolerance {
-				end = converged
-			} else if end == "" && s.slow != nil && s.slow(s.iteration, s.best.loss) {
-				end = slowed
-			}
+		redrawing := !s.stochastic() && s.redraw > 0 && s.iteration%s.redraw == 0
+		if end == "" && !redrawing && (s.clock.work-s.validated)*checkShare < s.validate && s.iteration%500 != 0 {
+			continue
 		}
-		if end != "" {
+		if s.check(); end == "" && s.slow != nil && s.slow(s.iteration) {
+			end = slowed
+		}
+		if end != "" && s.best.loss > s.tolerance*s.tolerance {
 			return end, nil
 		}
+		if (redrawing || s.stochastic()) && s.balance(s.validation.objective.MeanSquares(), knob("bstep", 3)) {
+			s.reweigh()
+			s.best.loss = floats.Dot(s.weights(), s.best.meanSquares)
+		}
+		if redrawing {
+			s.addPoints()
+			s.training.drawByResidual(s.candidates, s.trial.weights, s.random)
+			s.optimizer.Refresh()
+		}
 	}
+	return converged, nil
 }
 
 // step takes one iteration, unless the stage is over.
@@ -200,11 +247,8 @@ func (s *session) step() (ending, error) {
 		return outOfEffort, nil
 	}
 	if s.stochastic() {
-		s.training.draw(s.random.Uint64())
+		s.training.draw(s.random)
 		s.setRate(s.LearningRate * schedules[s.Schedule].Factor(s.done()))
-	} else if s.redraw > 0 && s.iteration > 0 && s.iteration%s.redraw == 0 {
-		s.training.drawByResidual(s.candidates, s.trial.weights, s.random.Uint64())
-		s.optimizer.Refresh()
 	}
 	_, err := s.optimizer.Step(s.trial.weights)
 	s.clock.work += s.stepWork
@@ -218,18 +262,15 @@ func (s *session) step() (ending, error) {
 		return "", s.training.explain(s.trial.weights)
 	}
 	s.iteration++
-	s.record(s.Optimizer, s.training.objective.MeanSquares(), s.done())
-	if knob("trace", 0) > 0 && s.iteration%int(knob("trace", 0)) == 0 {
-		d := 0.0
-		if lm, ok := s.optimizer.(*optim.LevenbergMarquardt); ok {
-			d = lm.Damping()
-		}
-		sc, _ := score(s.system, s.trial.model(s.system))
-		fmt.Fprintf(os.Stderr, "%d P=%d t=%.3f train=%.2e val=%.2e lam=%.1e %.1e", s.iteration, len(s.trial.weights), s.clock.now(), math.Sqrt(s.history.last.Loss), math.Sqrt(s.latest), d, s.history.last.Terms)
+	s.trained = append(s.trained[:0], s.training.objective.MeanSquares()...)
+	s.record(s.Optimizer, s.trained, s.runDone())
+	if k := int(knob("trace", 0)); k > 0 && s.iteration%k == 0 {
+		sc, _ := score(s.whole, newModel(s.whole, s.fit))
+		text := ""
 		for _, f := range s.system.Fields {
-			fmt.Fprintf(os.Stderr, " %s=%.2e", f.Name, sc[f.Name].RMS)
+			text += fmt.Sprintf(" %s=%.2e", f.Name, sc[f.Name].RMS)
 		}
-		fmt.Fprintln(os.Stderr)
+		trace("%d P=%d t=%.3f train=%.2e val=%.2e phys=%.1f %.1e %s", s.iteration, len(s.trial.weights), s.clock.now(), math.Sqrt(s.history.last.Loss), math.Sqrt(s.latest), s.physics, s.history.last.Terms, text)
 	}
 	return "", nil
 }
@@ -256,6 +297,7 @@ func (s *session) check() {
 	if s.latest < s.best.loss {
 		s.best.loss = s.latest
 		s.best.weights = append(s.best.weights[:0], s.trial.weights...)
+		s.best.training = append(s.best.training[:0], s.trained...)
 		s.best.meanSquares = append(s.best.meanSquares[:0], s.validation.objective.MeanSquares()...)
 	}
 }

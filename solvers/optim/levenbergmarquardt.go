@@ -62,8 +62,13 @@ func NewLevenbergMarquardt(f LeastSquares, n int, options LMOptions) *LevenbergM
 	return lm
 }
 
-// Damping returns the λ that the next step tries first, or 0 before the first step.
-func (lm *LevenbergMarquardt) Damping() float64 { return lm.damping }
+// Damping returns the λ that the next step tries first, in the units of InitialDamping.
+func (lm *LevenbergMarquardt) Damping() float64 {
+	if lm.damping == 0 {
+		return lm.options.InitialDamping
+	}
+	return lm.damping / floats.Max(lm.diagonal)
+}
 
 // Refresh does nothing, because every step linearises the objective anew.
 func (lm *LevenbergMarquardt) Refresh() {}

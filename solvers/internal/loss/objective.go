@@ -2,6 +2,7 @@ package loss
 
 import (
 	"math"
+	"slices"
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/linalg"
@@ -19,7 +20,7 @@ type Objective interface {
 	SetWeights(weights []float64)
 	// MeanSquares returns each residual's unweighted mean square at the latest evaluation. The slice is reused.
 	MeanSquares() []float64
-	// Residuals returns the values of each of a term's residuals at its points.
+	// Residuals returns the values of each of a term's residuals at its points. The slices are reused.
 	Residuals(x []float64, term int) [][]float64
 	// Flops returns the operations of the dense layers in one call of Loss.
 	Flops() float64
@@ -142,9 +143,10 @@ func (o *objective[T]) Gradient(x, gradient []float64) float64 {
 }
 
 func (o *objective[T]) Residuals(x []float64, term int) [][]float64 {
-	o.listed, o.only = make([][]float64, o.terms[term].residuals), term
-	for i := range o.listed {
-		o.listed[i] = make([]float64, o.points[term].count)
+	kinds, count := o.terms[term].residuals, o.points[term].count
+	o.listed, o.only = slices.Grow(o.listed[:0], kinds)[:kinds], term
+	for i, column := range o.listed {
+		o.listed[i] = slices.Grow(column[:0], count)[:count]
 	}
 	kernels.Convert(o.weights, x)
 	o.run(listing)

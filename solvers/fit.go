@@ -1,0 +1,78 @@
+package solvers
+
+import (
+	"slices"
+
+	"github.com/jetpinn/jetpinn/solvers/internal/loss"
+	"github.com/jetpinn/jetpinn/solvers/problem"
+)
+
+// fit is networks on their way to solving the problem, over all of its time or a window of it.
+type fit struct {
+	*run
+	system *problem.System // with the window's range of time
+	span   span
+
+	sources   []*source
+	relations []*relation // of all sources, in order
+	scales    map[string]fieldScale
+	cycle     *cycle // nil unless a network asks for one
+	uses      []DataUse
+
+	trial *trial
+	// best is the trial's weights with the least validation loss, and latest the last validation loss.
+	best struct {
+		loss                           float64
+		weights, meanSquares, training []float64
+	}
+	latest float64
+
+	// What the automatic recipe carries from one stage to the next.
+	rung    int       // of the ladder of widths
+	plenty  []float64 // a factor on each source's number of points
+	damping float64
+	physics float64 // a factor on the weights of equations and conditions
+}
+
+// newFit prepares the sources. A window, if not nil, restricts them to its stretch of time.
+func (r *run) newFit(w *window) (*fit, error) {
+	f := &fit{run: r, system: r.whole, physics: 1}
+	var err error
+	if f.sources, f.uses, err = gatherSources(r.whole); err != nil {
+		return nil, err
+	}
+	if w != nil {
+		if err := f.restrict(w); err != nil {
+			return nil, err
+		}
+	}
+	if f.system.Train.Scaling != "none" {
+		f.scales = scaleProblem(f.system, f.sources)
+	}
+	for _, s := range f.sources {
+		f.relations = append(f.relations, s.relations...)
+	}
+	f.weigh()
+	f.cycle, f.plenty = findCycle(f.system, f.sources), slices.Repeat([]float64{1}, len(f.sources))
+	return f, nil
+}
+
+// compile returns the loss of the current trial, with unit weights.
+func (f *fit) compile(precision string) loss.Objective {
+	var terms []loss.Term
+	for _, source := range f.sources {
+		terms = append(terms, source.term(f.trial))
+	}
+	if precision == "float32" {
+		return loss.New[float32](&f.trial.Graph, coordinateLeaves(f.system), terms, f.pool)
+	}
+	return loss.New[float64](&f.trial.Graph, coordinateLeaves(f.system), terms, f.pool)
+}
+
+func (f *fit) weights() []float64 {
+	weights := make([]float64, len(f.relations))
+	for i, r := range f.relations {
+		weights[i] = r.weight
+	}
+	return weights
+}

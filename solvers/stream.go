@@ -1,0 +1,95 @@
+package solvers
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/jetpinn/jetpinn/internal/geom"
+)
+
+// stream draws one source's points, again and again, into the same memory.
+type stream struct {
+	*source
+	// count is the number of points to draw, or of rows in a batch. All rows are taken if it is 0.
+	count  int
+	points columns
+
+	sampler *geom.Sampler
+	order   []int // of the rows, in this pass over them
+	next    int
+}
+
+func newStream(s *source, count int, method geom.Method) *stream {
+	st := &stream{source: s, count: count}
+	if s.region != nil {
+		st.sampler = s.region.NewSampler(method)
+	}
+	return st
+}
+
+// sample returns about n evenly spread points of the source's region.
+func (s *source) sample(n int, seed uint64) columns {
+	st := newStream(s, n, geom.LowDiscrepancy)
+	st.drawFromRegion(n, seed)
+	return st.points
+}
+
+// fixed reports whether every draw would give the same points.
+func (s *stream) fixed() bool {
+	if s.rows != nil {
+		return s.count == 0 || s.count >= s.rows.len()
+	}
+	return s.region.Dimension() == 0 && s.handed == nil
+}
+
+// draw takes fresh points, or the next batch of rows.
+func (s *stream) draw(random *rand.Rand) {
+	switch {
+	case s.rows == nil:
+		s.drawFromRegion(s.count, random.Uint64())
+	case s.fixed():
+		s.points = s.points.resize(len(s.rows), 0).join(s.rows)
+	default:
+		if s.order == nil {
+			s.order = random.Perm(s.rows.len())
+		}
+		if s.next+s.count > len(s.order) {
+			random.Shuffle(len(s.order), func(i, j int) { s.order[i], s.order[j] = s.order[j], s.order[i] })
+			s.next = 0
+		}
+		s.points = s.points.resize(len(s.rows), 0).gather(s.rows, s.order[s.next:][:s.count])
+		s.next += s.count
+	}
+}
+
+func (s *stream) drawFromRegion(n int, seed uint64) {
+	drawn := s.sampler.Sample(n, seed)
+	axes := len(drawn.Coordinates)
+	s.points = s.points.resize(len(s.leaves), drawn.Len())
+	for j, column := range s.points[:len(s.leaves)-s.handed.count()] {
+		if j < axes {
+			copy(column, drawn.Coordinates[j])
+		} else if drawn.Normals != nil {
+			copy(column, drawn.Normals[j-axes])
+		}
+	}
+	s.retime.apply(s.points)
+	s.handed.fill(s.points)
+}
+
+// pickInProportion appends n indices, at even steps through the running sum of the sizes from an offset in [0, 1).
+// It overwrites the sizes.
+func pickInProportion(indices []int, sizes []float64, n int, offset float64) []int {
+	total := 0.0
+	for i, size := range sizes {
+		if finite(size) {
+			total += size
+		}
+		sizes[i] = total
+	}
+	for k := range n {
+		index, _ := slices.BinarySearch(sizes, total*(float64(k)+offset)/float64(n))
+		indices = append(indices, min(index, len(sizes)-1))
+	}
+	return indices
+}
