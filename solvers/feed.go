@@ -106,6 +106,19 @@ func (f *feed) draw(random *rand.Rand) {
 	}
 }
 
+// measure returns the weighted sum of squares of a stream's residuals at each of its points. The slice is reused.
+func (f *feed) measure(i int, weights []float64) []float64 {
+	s := f.streams[i]
+	f.sizes = slices.Grow(f.sizes[:0], s.points.len())[:s.points.len()]
+	clear(f.sizes)
+	for j, residuals := range f.objective.Residuals(weights, i) {
+		for k, residual := range residuals {
+			f.sizes[k] += s.relations[j].weight * residual * residual
+		}
+	}
+	return f.sizes
+}
+
 // drawByResidual gives each source with a region fresh points, some of them picked
 // among the candidates' fresh points in proportion to the squared residual there.
 func (f *feed) drawByResidual(candidates *feed, weights []float64, random *rand.Rand) {
@@ -120,19 +133,7 @@ func (f *feed) drawByResidual(candidates *feed, weights []float64, random *rand.
 		picks, pool := int(knob("pick", 0.3)*float64(s.count)), candidates.streams[i]
 		pool.drawFromRegion(int(knob("cand", 4))*s.count, random.Uint64())
 		candidates.load(i)
-		f.sizes = slices.Grow(f.sizes[:0], pool.points.len())[:pool.points.len()]
-		clear(f.sizes)
-		for j, residuals := range candidates.objective.Residuals(weights, i) {
-			for k, residual := range residuals {
-				f.sizes[k] += s.relations[j].weight * residual * residual
-			}
-		}
-		if p := knob("power", 1); p != 1 {
-			for k := range f.sizes {
-				f.sizes[k] = math.Pow(f.sizes[k], p)
-			}
-		}
-		f.picked = pickInProportion(f.picked[:0], f.sizes, picks, random.Float64())
+		f.picked = pickInProportion(f.picked[:0], candidates.measure(i, weights), picks, random.Float64())
 		s.drawFromRegion(s.count-picks, random.Uint64())
 		s.points = s.points.gather(pool.points, f.picked)
 		f.load(i)

@@ -3,6 +3,7 @@ package solvers
 import (
 	"slices"
 
+	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/solvers/internal/loss"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
@@ -18,6 +19,7 @@ type fit struct {
 	scales    map[string]fieldScale
 	cycle     *cycle // nil unless a network asks for one
 	uses      []DataUse
+	corners []corner // where the solution is singular
 
 	trial *trial
 	// best is the trial's weights with the least validation loss, and latest the last validation loss.
@@ -31,6 +33,7 @@ type fit struct {
 	rung    int       // of the ladder of widths
 	plenty  []float64 // a factor on each source's number of points
 	damping float64
+	measured bool // the scales come from a solution
 	physics float64 // a factor on the weights of equations and conditions
 }
 
@@ -53,15 +56,33 @@ func (r *run) newFit(w *window) (*fit, error) {
 		f.relations = append(f.relations, s.relations...)
 	}
 	f.weigh()
-	f.cycle, f.plenty = findCycle(f.system, f.sources), slices.Repeat([]float64{1}, len(f.sources))
+	f.cycle = findCycle(f.system, f.sources)
+	f.restart()
 	return f, nil
+}
+
+// restart gives the fit its first networks.
+func (f *fit) restart() {
+	f.rung, f.damping, f.measured, f.plenty = 0, 0, f.scales == nil || knob("nomeasure", 0) > 0, slices.Repeat([]float64{1}, len(f.sources))
+	f.trial = f.newTrial(f.networks(f.firstWidth()))
 }
 
 // compile returns the loss of the current trial, with unit weights.
 func (f *fit) compile(precision string) loss.Objective {
 	var terms []loss.Term
-	for _, source := range f.sources {
-		terms = append(terms, source.term(f.trial))
+	for _, s := range f.sources {
+		term := loss.Term{Leaves: s.leaves}
+		if s.group != nil {
+			term.Leaves, term.Group = append(slices.Clone(s.leaves), loss.TapWeight, loss.IsCentre), s.group.size()
+		}
+		for _, r := range s.relations {
+			residual := diff.Scale(1/r.scale, diff.Substitute(f.trial.placed, r.residual)[0])
+			if s.group == nil {
+				residual = diff.Mul(f.soften(r), residual)
+			}
+			term.Residuals = append(term.Residuals, residual)
+		}
+		terms = append(terms, term)
 	}
 	if precision == "float32" {
 		return loss.New[float32](&f.trial.Graph, coordinateLeaves(f.system), terms, f.pool)

@@ -7,7 +7,7 @@ import (
 )
 
 // ladder is the widths that a network grows through. Each rung has about 1.6 times the weights of the one before.
-var ladder = []int{12, 16, 20, 25, 32, 40, 50, 64}
+var ladder = []int{10, 13, 16, 20, 25, 32, 40, 50, 64}
 
 // refine trains with Levenberg-Marquardt, and widens the networks whenever progress is slow and the time left
 // pays for enough steps with more weights. It stays on the rungs below top.
@@ -15,6 +15,9 @@ func (f *fit) refine(until, tolerance float64, top int) (ending, error) {
 	for {
 		st := f.complete(problem.Stage{})
 		st.Optimizer, st.Precision, st.until, st.tolerance, st.automatic = "lm", "float64", until, tolerance, true
+		if !f.measured {
+			st.tolerance = max(tolerance, knob("measureat", 2e-2))
+		}
 		var wider *trial
 		if f.rung+1 < top {
 			f.rung++
@@ -30,6 +33,7 @@ func (f *fit) refine(until, tolerance float64, top int) (ending, error) {
 			dearer := f.iterationCost(size, f.interiorPoints(size)) / f.iterationCost(len(f.trial.weights), st.Points)
 			return (f.clock.now()-began)/float64(max(1, f.iterations-first))*dearer*knob("afford", 100) < until-f.clock.now()
 		}
+		nearly := func() bool { return top == len(ladder) && f.system.Train.Tolerance == 0 && math.Sqrt(f.best.loss) < knob("nearly", 10)*tolerance }
 		var pace pace
 		st.slow = func(iteration int) bool {
 			gain := pace.gain(iteration, f.best.loss, f.physics)
@@ -37,13 +41,26 @@ func (f *fit) refine(until, tolerance float64, top int) (ending, error) {
 			case f.atNoise():
 				return gain < 1.002
 			case f.best.loss > knob("high", 1e-6):
-				return gain < knob("slowhigh", 1.3) && (affordable() || top < len(ladder))
+				return gain < knob("slowhigh", 1.15) && (affordable() || top < len(ladder))
 			}
-			return gain < knob("slow", 1.5) && (affordable() || top < len(ladder))
+			return gain < knob("slow", 1.5) && (affordable() || nearly() || top < len(ladder))
 		}
 		end, err := f.train(st)
+		if !f.measured && (end == converged || end == slowed && (f.rung > 0 || f.atNoise())) {
+			if err := f.remeasure(); err != nil {
+				return "", err
+			}
+			continue
+		}
 		if end == slowed && f.atNoise() {
 			return fitted, nil
+		}
+		if end == slowed && nearly() {
+			return converged, nil
+		}
+		if end == slowed && f.rung < 2 && f.findCorners() {
+			f.restart()
+			continue
 		}
 		if err != nil || end != slowed && end != stalled || !affordable() {
 			return end, err

@@ -6,6 +6,9 @@ import (
 	"os"
 	"strconv"
 	"sync"
+
+	"github.com/jetpinn/jetpinn/internal/geom"
+	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
 var knobs sync.Map
@@ -32,3 +35,11 @@ func trace(format string, args ...any) {
 		fmt.Fprintf(os.Stderr, format+"\n", args...)
 	}
 }
+
+type Quadrature struct {
+	Axes    []int
+	Points  geom.Points
+	Weights []float64
+}
+
+func quadratureOf(problem.Term) *Quadrature { return nil }

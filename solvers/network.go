@@ -51,7 +51,7 @@ func (f *fit) newTrial(settings []problem.Network) *trial {
 	for i := range t.Networks {
 		t.Networks[i].Xavier(t.weights[t.Offset(i):], random)
 		if settings[i].Init != "xavier" {
-			spread(&t.Networks[i], t.weights[t.Offset(i):], knob("w0", 3)*math.Pow(knob("wg", 1), float64(f.rung)), random)
+			spread(&t.Networks[i], t.weights[t.Offset(i):], knob("w0", 3), random)
 		}
 	}
 	return t
@@ -80,6 +80,9 @@ func (f *fit) networkInputs(network problem.NamedNetwork) []diff.Expr {
 			inputs = append(inputs, diff.Scale(knob("s"+c.Name, 1), scaledCoordinate(c)))
 		}
 	}
+	for _, c := range f.corners {
+		inputs = append(inputs, c.features(f.whole)...)
+	}
 	return append(inputs, network.Inputs...)
 }
 
@@ -105,6 +108,9 @@ func bounded(u problem.Parameter) diff.Expr {
 
 func buildNetwork(name string, inputs []diff.Expr, s problem.Network) nn.Network {
 	n := nn.Network{Name: name, Inputs: inputs}
+	// By default the first layer is trainable Fourier features, which suit waves, and the rest is tanh, which suits fronts.
+	fourier := s.Activation == "" && len(s.Hidden) > 0
+	s.Activation = cmp.Or(s.Activation, "tanh")
 	switch s.Kind {
 	case "residual":
 		stem := n.Dense(0, "", s.Hidden[len(s.Hidden)-1])
@@ -124,6 +130,9 @@ func buildNetwork(name string, inputs []diff.Expr, s problem.Network) nn.Network
 		}
 	default:
 		n.Output(n.Dense(0, s.Activation, s.Hidden...), s.Fields...)
+	}
+	if fourier {
+		n.Layers[slices.IndexFunc(n.Layers, func(l nn.Layer) bool { return l.Activation != "" })].Activation = "sin"
 	}
 	return n
 }
@@ -209,7 +218,7 @@ func (t *trial) describe() []string {
 		case "multihead":
 			middle = fmt.Sprintf("%s-(%d heads of %s)", middle, len(s.Heads), join(s.HeadHidden))
 		}
-		lines = append(lines, fmt.Sprintf("%d-%s-%d %s", len(t.Networks[i].Inputs), middle, len(s.Fields), s.Activation))
+		lines = append(lines, fmt.Sprintf("%d-%s-%d %s", len(t.Networks[i].Inputs), middle, len(s.Fields), cmp.Or(s.Activation, "sin, then tanh")))
 	}
 	return lines
 }

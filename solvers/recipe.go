@@ -17,10 +17,9 @@ func (r *run) follow() (fits []*fit, end ending, err error) {
 		return nil, "", err
 	}
 	train := r.whole.Train
-	f.trial = f.newTrial(f.networks(f.firstWidth()))
 	if len(train.Stages) == 0 && f.complete(problem.Stage{}).Optimizer == "lm" && train.Iterations == 0 {
 		if f.evolves() {
-			return r.march(f)
+			return r.march()
 		}
 		end, err = f.refine(r.clock.budget, r.tolerance(), len(ladder))
 		return []*fit{f}, end, err
@@ -47,7 +46,7 @@ func (r *run) tolerance() float64 {
 	if r.clock.real || r.whole.Train.Effort > 0 {
 		return cmp.Or(r.whole.Train.Tolerance, 1e-12)
 	}
-	return cmp.Or(r.whole.Train.Tolerance, knob("tol", 3e-7))
+	return cmp.Or(r.whole.Train.Tolerance, knob("tol", 2e-7))
 }
 
 // complete fills in what the user has left to the solver.
@@ -109,8 +108,7 @@ func (f *fit) firstWidth() int {
 	train := f.system.Train
 	grows := (train.Optimizer == "" || train.Optimizer == "auto" && train.Precision != "float32" || train.Optimizer == "lm") && len(train.Stages) == 0 && train.Iterations == 0
 	if grows {
-		f.rung = int(knob("rung", 0))
-		return ladder[f.rung]
+		return ladder[0]
 	}
 	return 20
 }
@@ -121,9 +119,8 @@ func (f *fit) networks(width int) []problem.Network {
 	for _, named := range f.system.Networks {
 		n := named.Network
 		if n.Hidden == nil {
-			n.Hidden = slices.Repeat([]int{width}, int(knob("depth", 3)))
+			n.Hidden = slices.Repeat([]int{width}, int(knob("depth", 4)))
 		}
-		n.Activation = cmp.Or(n.Activation, "sin")
 		if n.Paths == nil {
 			n.Paths = []int{1, 4, 16}
 		}

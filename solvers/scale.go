@@ -2,6 +2,7 @@ package solvers
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -24,6 +25,9 @@ type scaler struct {
 	system *problem.System
 	fields map[string]fieldScale
 	probes []probe
+	unknowns map[diff.Expr]diff.Expr // their values
+	// sizes, if not nil, are the spreads that the fields and their derivatives have been found to have.
+	sizes map[diff.Expr]float64
 }
 
 // probe is a relation on a few points, with a random number at each point for every derivative that it holds.
@@ -36,13 +40,21 @@ type probe struct {
 	noise    columns
 }
 
-// scaleProblem sets the scale of each relation, and returns those of the fields.
-func scaleProblem(system *problem.System, sources []*source) map[string]fieldScale {
-	s := &scaler{system: system, fields: map[string]fieldScale{}}
+func newScaler(system *problem.System, sources []*source, fields map[string]fieldScale) *scaler {
+	s := &scaler{system: system, fields: fields, unknowns: map[diff.Expr]diff.Expr{}}
+	for _, unknown := range system.Unknowns {
+		s.unknowns[diff.Variable(unknown.Name)] = diff.Const(unknown.Start)
+	}
 	random := newRandom(0, streamScales)
 	for _, source := range sources {
 		s.addProbes(source, random)
 	}
+	return s
+}
+
+// scaleProblem sets the scale of each relation, and returns those of the fields.
+func scaleProblem(system *problem.System, sources []*source) map[string]fieldScale {
+	s := newScaler(system, sources, map[string]fieldScale{})
 	for _, field := range system.Fields {
 		s.fields[field.Name] = s.fromValues(field.Name)
 	}
@@ -92,6 +104,14 @@ func (s *scaler) unit(jet diff.Expr) float64 {
 	return size
 }
 
+// size returns how far a field, or a derivative of one, is taken to vary.
+func (s *scaler) size(jet diff.Expr) float64 {
+	if s.sizes == nil {
+		return s.fields[jet.Name()].scale * s.unit(jet)
+	}
+	return max(s.sizes[jet], s.sizes[diff.Field(jet.Name())]*s.unit(jet))
+}
+
 // lengthOf returns the distance along a coordinate over which the networks' inputs change by about 1.
 func lengthOf(c problem.Coordinate) float64 {
 	if c.Periodic {
@@ -105,19 +125,17 @@ func (s *scaler) evaluate(p probe, still string, exprs ...diff.Expr) columns {
 	values := map[diff.Expr]diff.Expr{}
 	leaves := slices.Clone(p.source.leaves)
 	for i, jet := range p.jets {
-		field := s.fields[jet.Name()]
+		offset, size := s.fields[jet.Name()].offset, s.size(jet)
 		if jet.Name() == still {
-			field.scale = 0
+			size = 0
 		}
 		if len(jet.Along()) > 0 {
-			field.offset = 0
+			offset = 0
 		}
 		leaves = append(leaves, diff.Hidden("noise", i))
-		values[jet] = diff.Add(diff.Const(field.offset), diff.Scale(field.scale*s.unit(jet), diff.Hidden("noise", i)))
+		values[jet] = diff.Add(diff.Const(offset), diff.Scale(size, diff.Hidden("noise", i)))
 	}
-	for _, unknown := range s.system.Unknowns {
-		values[diff.Variable(unknown.Name)] = diff.Const(unknown.Start)
-	}
+	maps.Copy(values, s.unknowns)
 	return diff.Tabulate(leaves, slices.Concat(p.points, p.noise), p.points.len(), diff.Substitute(values, exprs...)...)
 }
 
@@ -189,16 +207,16 @@ func (s *scaler) balance(name string) (needed float64) {
 func (s *scaler) sensitivity(p probe, name string) (size float64) {
 	var slopes []diff.Expr
 	for _, jet := range p.jets {
-		slope := diff.Scale(s.unit(jet), diff.Partial(p.residual, jet))
+		slope := diff.Partial(p.residual, jet)
 		if name == "" {
-			slopes = append(slopes, diff.Scale(s.fields[jet.Name()].scale, slope))
+			slopes = append(slopes, diff.Scale(s.size(jet), slope))
 		} else if jet.Name() == name {
-			slopes = append(slopes, slope)
+			slopes = append(slopes, diff.Scale(s.unit(jet), slope))
 		}
 	}
 	for _, unknown := range s.system.Unknowns {
-		if len(p.jets) == 0 && name == "" {
-			slopes = append(slopes, diff.Scale(unknown.Start, diff.Partial(p.residual, diff.Variable(unknown.Name))))
+		if leaf := diff.Variable(unknown.Name); len(p.jets) == 0 && name == "" {
+			slopes = append(slopes, diff.Mul(leaf, diff.Partial(p.residual, leaf)))
 		}
 	}
 	if slopes == nil {

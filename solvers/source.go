@@ -7,7 +7,6 @@ import (
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/geom"
-	"github.com/jetpinn/jetpinn/solvers/internal/loss"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
@@ -47,18 +46,6 @@ func (s *source) groupSize() int {
 	return s.group.size()
 }
 
-// term returns the source as a term of a trial's loss.
-func (s *source) term(t *trial) loss.Term {
-	term := loss.Term{Leaves: s.leaves}
-	if s.group != nil {
-		term.Leaves, term.Group = append(slices.Clone(s.leaves), loss.TapWeight, loss.IsCentre), s.group.size()
-	}
-	for _, r := range s.relations {
-		term.Residuals = append(term.Residuals, diff.Scale(1/r.scale, diff.Substitute(t.placed, r.residual)[0]))
-	}
-	return term
-}
-
 // relation is one residual of the loss, which gains weight·mean((residual/scale)²).
 type relation struct {
 	name, text string
@@ -81,6 +68,7 @@ const (
 	streamTraining
 	streamScore
 	streamVerdict
+	streamCorners
 )
 
 func newRandom(seed uint64, stream uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, stream)) }
@@ -161,7 +149,7 @@ func (s *source) grouped(residual diff.Expr) diff.Expr {
 func placeSource(system *problem.System, kind TermKind, term problem.Term) *source {
 	s := &source{kind: kind, place: term.Place, region: term.Region, leaves: coordinateLeaves(system)}
 	normal := false
-	if term.Quadrature != nil {
+	if quadratureOf(term) != nil {
 		s.group = newIntegral(system, term)
 	}
 	for _, r := range term.Relations {

@@ -153,7 +153,7 @@ func (h *handover) fill(points columns) {
 }
 
 // march cuts time into windows that small networks solve roughly, and then refines each in turn.
-func (r *run) march(whole *fit) ([]*fit, ending, error) {
+func (r *run) march() ([]*fit, ending, error) {
 	time := r.whole.Coordinates[timeAxis(r.whole)]
 	var fits []*fit
 	var before *fit
@@ -192,7 +192,7 @@ func (r *run) march(whole *fit) ([]*fit, ending, error) {
 
 // advance solves the next window roughly. It starts with the length given, and returns the one to try next.
 func (r *run) advance(before *fit, left span, length float64) (best *fit, next float64, err error) {
-	rough := knob("rough", 1e-3)
+	rough := knob("rough", 3e-3)
 	least := math.Inf(1)
 	for tries := 0; ; tries++ {
 		// The windows to come must be paid for: when time is short they cannot be.
@@ -205,8 +205,7 @@ func (r *run) advance(before *fit, left span, length float64) (best *fit, next f
 		if err != nil {
 			return nil, 0, err
 		}
-		f.trial = f.newTrial(f.networks(f.firstWidth()))
-		end, err := f.refine(r.clock.now()+r.clock.budget/knob("tryshare", 20), rough, int(knob("roughtop", 2)))
+		end, err := f.refine(r.clock.now()+r.clock.budget/knob("tryshare", 8), rough, int(knob("roughtop", 2)))
 		if err != nil {
 			return nil, 0, err
 		}
@@ -223,7 +222,7 @@ func (r *run) advance(before *fit, left span, length float64) (best *fit, next f
 		if cost := math.Sqrt(f.best.loss) / math.Pow(length, knob("lenpow", 1.5)); cost < least {
 			best, least, next = f, cost, length
 		}
-		if hurried || tries >= int(knob("tries", 5)) {
+		if time := r.whole.Coordinates[timeAxis(r.whole)]; hurried || tries >= int(knob("tries", 5)) || length < (time.Max-time.Min)/100 {
 			return best, next, nil
 		}
 		length /= 2

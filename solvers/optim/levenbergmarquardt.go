@@ -43,6 +43,9 @@ const (
 	poorGain  = 0.1 // raises λ, though the step is taken
 
 	dampingFactor = 3
+	// Each diagonal element is also raised by its own rounding error, so that λ can fall below that of the largest.
+	diagonalError = 4 * epsilon
+	leastDamping  = 1e-4 * epsilon
 	// largestCorrection is relative to the step. Beyond it the expansion is not to be trusted.
 	largestCorrection = 0.75
 	// A correction is slow if it takes off less than this share of what is left to gain. Two slow ones end a step.
@@ -81,13 +84,16 @@ func (lm *LevenbergMarquardt) Step(x []float64) (float64, error) {
 		return loss, ErrNotFinite
 	}
 	largest := floats.Max(lm.diagonal)
-	damping := max(cmp.Or(lm.damping, lm.options.InitialDamping*largest), epsilon*epsilon*largest)
+	damping := max(cmp.Or(lm.damping, lm.options.InitialDamping*largest), leastDamping*largest)
 
 	for ; damping > 0 && finite(damping); damping *= dampingFactor {
 		if !lm.solveVelocity(damping) {
 			continue
 		}
-		predicted := damping*floats.Dot(lm.step, lm.step) - floats.Dot(lm.step, lm.jtr)
+		predicted := -floats.Dot(lm.step, lm.jtr)
+		for i, v := range lm.step {
+			predicted += lm.shift[i] * v * v
+		}
 		if floats.AddTo(lm.trial, x, lm.step); predicted <= epsilon*loss || floats.Equal(lm.trial, x) {
 			break // Rounding would hide the gain, and more damping only shrinks it.
 		}
@@ -114,7 +120,7 @@ func (lm *LevenbergMarquardt) Step(x []float64) (float64, error) {
 // solveVelocity sets the step to v, and reports whether the damped matrix could be factorised.
 func (lm *LevenbergMarquardt) solveVelocity(damping float64) bool {
 	for i := range lm.shift {
-		lm.shift[i] = damping
+		lm.shift[i] = damping + diagonalError*lm.diagonal[i]
 	}
 	if !lm.f.Factor(lm.shift) {
 		return false
