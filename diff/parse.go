@@ -86,10 +86,10 @@ func (p *parser) closeBracket(open token) {
 func (p *parser) sum() Expr {
 	e := p.product()
 	for p.accept("+", "-") {
-		if p.previous.text == "+" {
-			e = add(e, p.product())
+		if at := p.previous; at.text == "+" {
+			e = p.finite(at, add(e, p.product()))
 		} else {
-			e = Sub(e, p.product())
+			e = p.finite(at, Sub(e, p.product()))
 		}
 	}
 	return e

@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -18,13 +19,13 @@ func (f *fit) weigh() {
 	for _, r := range f.relations {
 		r.weight = r.given
 		switch {
-		case f.scales == nil:
+		case f.scales == nil || f.system.Train.Balance == "equal":
 		case r.kind == Equation:
 			r.weight *= f.physics * knob("ew", 1)
 		case r.kind == Condition:
 			r.weight *= f.physics * knob("bw", 30)
 		default:
-			r.weight *= knob("dw", 1)
+			r.weight *= knob("dw", 30)
 		}
 	}
 }
@@ -44,7 +45,7 @@ func (f *fit) split(meanSquares []float64) (data, physics float64) {
 // balance moves the weight of the physics, by at most a factor, and reports whether it did.
 func (f *fit) balance(meanSquares []float64, factor float64) bool {
 	data, physics := f.split(meanSquares)
-	if f.scales == nil || f.system.Train.Balance == "none" || data == 0 || physics == 0 {
+	if f.scales == nil || cmp.Or(f.system.Train.Balance, "auto") != "auto" || data == 0 || physics == 0 {
 		return false
 	}
 	was, wanted := f.physics, knob("kappa", 0.02)*data/physics

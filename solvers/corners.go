@@ -102,8 +102,9 @@ func (f *fit) soften(r *relation) diff.Expr {
 	return factor
 }
 
-// findCorners adds to the fit's corners those that hold much of the fit's loss, and reports whether there were any.
-func (f *fit) findCorners() bool {
+// findCorners adds to the fit's corners those that hold much of its loss, and reports whether there were any.
+// A network that is too small can miss anywhere, so a corner must do so twice running, unless this is the last look.
+func (f *fit) findCorners(last bool) bool {
 	const (
 		radius = 0.1 // of the domain's half-width
 		share  = 0.1
@@ -147,9 +148,13 @@ func (f *fit) findCorners() bool {
 		total += mean
 	}
 	trace("corners %v %.2g of %.2g", candidates, near, total)
-	known := len(f.corners)
+	known, suspects := len(f.corners), f.suspects
+	f.suspects = nil
 	for j, c := range candidates {
-		if near[j] > share*total {
+		if near[j] <= share*total {
+			continue
+		}
+		if f.suspects = append(f.suspects, c); last || slices.Contains(suspects, c) {
 			// An origin just outside the domain gives the corner itself a direction.
 			c.at[0], c.at[1] = c.at[0]-1e-9*inwards[j][0], c.at[1]-1e-9*inwards[j][1]
 			f.corners = append(f.corners, c)

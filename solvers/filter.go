@@ -20,7 +20,9 @@ type filter struct {
 func newFilter(system *problem.System, region *geom.Region) *filter {
 	f := &filter{axes: system.Coordinates, point: make([]float64, len(system.Coordinates))}
 	if system.Filter.Walls != "cross" {
-		f.region = region
+		if f.region = region; region.Listed() {
+			f.region = system.Domain.Whole()
+		}
 	}
 	var offsets [][]float64
 	offsets, f.weights = system.Filter.Stencil().Taps(len(system.Filter.Spacing))

@@ -14,12 +14,12 @@ type fit struct {
 	system *problem.System // with the window's range of time
 	span   span
 
-	sources   []*source
-	relations []*relation // of all sources, in order
-	scales    map[string]fieldScale
-	cycle     *cycle // nil unless a network asks for one
-	uses      []DataUse
-	corners []corner // where the solution is singular
+	sources           []*source
+	relations         []*relation // of all sources, in order
+	scales            map[string]fieldScale
+	cycle             *cycle // nil unless a network asks for one
+	uses              []DataUse
+	corners, suspects []corner // where the solution is singular, and where it may be
 
 	trial *trial
 	// best is the trial's weights with the least validation loss, and latest the last validation loss.
@@ -30,11 +30,11 @@ type fit struct {
 	latest float64
 
 	// What the automatic recipe carries from one stage to the next.
-	rung    int       // of the ladder of widths
-	plenty  []float64 // a factor on each source's number of points
-	damping float64
-	measured bool // the scales come from a solution
-	physics float64 // a factor on the weights of equations and conditions
+	rung     int       // of the ladder of widths
+	plenty   []float64 // a factor on each source's number of points
+	damping  float64
+	measured bool    // the scales come from a solution
+	physics  float64 // a factor on the weights of equations and conditions
 }
 
 // newFit prepares the sources. A window, if not nil, restricts them to its stretch of time.

@@ -33,7 +33,9 @@ func (f *fit) refine(until, tolerance float64, top int) (ending, error) {
 			dearer := f.iterationCost(size, f.interiorPoints(size)) / f.iterationCost(len(f.trial.weights), st.Points)
 			return (f.clock.now()-began)/float64(max(1, f.iterations-first))*dearer*knob("afford", 100) < until-f.clock.now()
 		}
-		nearly := func() bool { return top == len(ladder) && f.system.Train.Tolerance == 0 && math.Sqrt(f.best.loss) < knob("nearly", 10)*tolerance }
+		nearly := func() bool {
+			return top == len(ladder) && f.system.Train.Tolerance == 0 && math.Sqrt(f.best.loss) < knob("nearly", 10)*tolerance
+		}
 		var pace pace
 		st.slow = func(iteration int) bool {
 			gain := pace.gain(iteration, f.best.loss, f.physics)
@@ -58,7 +60,7 @@ func (f *fit) refine(until, tolerance float64, top int) (ending, error) {
 		if end == slowed && nearly() {
 			return converged, nil
 		}
-		if end == slowed && f.rung < 2 && f.findCorners() {
+		if end == slowed && f.rung < 3 && f.findCorners(!affordable()) {
 			f.restart()
 			continue
 		}

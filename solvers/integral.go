@@ -8,12 +8,12 @@ import (
 
 // integral surrounds each point with the nodes of a quadrature rule, which share its time and inputs.
 type integral struct {
-	*Quadrature
+	*problem.Quadrature
 	freedom int // the dimensions of its place that it does not integrate over
 }
 
 func newIntegral(system *problem.System, term problem.Term) *integral {
-	g := &integral{Quadrature: quadratureOf(term)}
+	g := &integral{Quadrature: term.Quadrature}
 	probes := term.Region.Sample(16, 0, 0).Coordinates
 	for axis := range system.Coordinates {
 		if !slices.Contains(g.Axes, axis) && slices.Min(probes[axis]) < slices.Max(probes[axis]) {

@@ -2,13 +2,9 @@ package solvers
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"strconv"
 	"sync"
-
-	"github.com/jetpinn/jetpinn/internal/geom"
-	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
 var knobs sync.Map
@@ -28,18 +24,8 @@ func knob(name string, v float64) float64 {
 	return v
 }
 
-var sqrt = math.Sqrt
-
 func trace(format string, args ...any) {
 	if knob("trace", 0) != 0 {
 		fmt.Fprintf(os.Stderr, format+"\n", args...)
 	}
 }
-
-type Quadrature struct {
-	Axes    []int
-	Points  geom.Points
-	Weights []float64
-}
-
-func quadratureOf(problem.Term) *Quadrature { return nil }

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
@@ -22,9 +24,9 @@ import (
 type fieldScale struct{ offset, scale float64 }
 
 type scaler struct {
-	system *problem.System
-	fields map[string]fieldScale
-	probes []probe
+	system   *problem.System
+	fields   map[string]fieldScale
+	probes   []probe
 	unknowns map[diff.Expr]diff.Expr // their values
 	// sizes, if not nil, are the spreads that the fields and their derivatives have been found to have.
 	sizes map[diff.Expr]float64
@@ -75,7 +77,7 @@ func (s *scaler) addProbes(source *source, random *rand.Rand) {
 		points = source.sample(count, streamScales)
 	}
 	for _, r := range source.relations {
-		p := probe{relation: r, source: source, residual: diff.Unfiltered(r.residual)[0], points: points}
+		p := probe{relation: r, source: source, residual: pointwise(source, r.residual), points: points}
 		if points.len() < count {
 			p.points = nil
 			for range count / points.len() {
@@ -92,6 +94,20 @@ func (s *scaler) addProbes(source *source, random *rand.Rand) {
 		}
 		s.probes = append(s.probes, p)
 	}
+}
+
+// pointwise returns a residual with each integral or filtered part as it would be if it were the same everywhere.
+func pointwise(s *source, residual diff.Expr) diff.Expr {
+	measure := 1.0
+	if g, ok := s.group.(*integral); ok {
+		measure = floats.Sum(g.Weights)
+	}
+	return diff.Rewrite(func(e diff.Expr) (diff.Expr, bool) {
+		if e.Kind() != diff.KindBar {
+			return e, false
+		}
+		return diff.Scale(measure, diff.Unfiltered(e)[0]), true
+	}, residual)[0]
 }
 
 // unit returns the size of a derivative of a field whose scale is 1.
@@ -145,7 +161,7 @@ func (s *scaler) fromValues(name string) fieldScale {
 	var offsets, spreads []float64
 	for _, p := range s.probes {
 		slope := diff.Partial(p.residual, field)
-		if p.source.kind == Equation || !slices.Equal(p.jets, []diff.Expr{field}) || slope.Has(diff.KindField) {
+		if p.source.kind == Equation || p.source.group != nil || !slices.Equal(p.jets, []diff.Expr{field}) || slope.Has(diff.KindField) {
 			continue
 		}
 		// The least-squares constant, and the misfit that it leaves.

@@ -48,7 +48,11 @@ func score(system *problem.System, model *nn.Model) (map[string]Score, error) {
 			texts, exprs, values = append(texts, exact.Text), append(exprs, exact.Expr), append(values, exact.Value)
 		}
 		points := scoringPoints(system)
-		if err := compare(points, texts, exprs, diff.Tabulate(coordinateLeaves(system), points, points.len(), values...)); err != nil {
+		truths := diff.Tabulate(coordinateLeaves(system), points, points.len(), values...)
+		for j, e := range exprs {
+			blankOutside(truths[j], points, system.Support(e))
+		}
+		if err := compare(points, texts, exprs, truths); err != nil {
 			return nil, err
 		}
 	}
@@ -68,6 +72,16 @@ func score(system *problem.System, model *nn.Model) (map[string]Score, error) {
 		scores[text] = c.score(system)
 	}
 	return scores, nil
+}
+
+// blankOutside sets to NaN the values at points that lie in none of the regions, if there are any.
+func blankOutside(values []float64, points columns, regions []*geom.Region) {
+	point := make([]float64, len(points))
+	for i := 0; i < len(values) && regions != nil; i++ {
+		if !slices.ContainsFunc(regions, func(r *geom.Region) bool { return r.Contains(points.row(point, i)) }) {
+			values[i] = math.NaN()
+		}
+	}
 }
 
 func (c *comparison) score(system *problem.System) Score {
@@ -142,7 +156,7 @@ func scoringPoints(system *problem.System) columns {
 	if axes > 3 {
 		return system.Domain.Whole().Sample(scattered, streamScore, geom.LowDiscrepancy).Coordinates
 	}
-	side := []int{1: 1001, 2: int(knob("side", 101)), 3: 31}[axes]
+	side := []int{1: 1001, 2: 101, 3: 31}[axes]
 	points, point := make(columns, axes), make([]float64, axes)
 	for node := range int(math.Pow(float64(side), float64(axes))) {
 		for axis, c := range system.Coordinates {

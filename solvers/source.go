@@ -149,7 +149,7 @@ func (s *source) grouped(residual diff.Expr) diff.Expr {
 func placeSource(system *problem.System, kind TermKind, term problem.Term) *source {
 	s := &source{kind: kind, place: term.Place, region: term.Region, leaves: coordinateLeaves(system)}
 	normal := false
-	if quadratureOf(term) != nil {
+	if term.Quadrature != nil {
 		s.group = newIntegral(system, term)
 	}
 	for _, r := range term.Relations {

@@ -1,21 +1,185 @@
 package solvers
 
-func judge(result *Result, fits []*fit) error {
-	f := fits[0]
-	i := 0
-	for _, s := range f.sources {
-		for _, r := range s.relations {
-			result.Terms = append(result.Terms, Term{r.name, s.kind, r.text, s.place, r.scale * sqrt(f.best.meanSquares[i]), r.scale, r.weight})
-			i++
-		}
-	}
-	return nil
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/nn"
+)
+
+// Misses are residuals over their relations' scales.
+const (
+	closeMiss = 1e-4
+	grossMiss = 1e-2
+)
+
+// finding is how one relation fares on points that neither trained the weights nor chose them.
+type finding struct {
+	*relation
+	source *source
+	// fresh and trained are the misses of the window that is worst on fresh points, and worst is where.
+	fresh, trained float64
+	worst          string
+	// meanSquare is over all windows, in the user's units.
+	meanSquare float64
+	// pattern is the correlation between the residuals of neighbouring observations.
+	pattern float64
 }
 
-func (f *fit) estimateUnknowns(result *Result) {
-	result.Unknowns = map[string]Estimate{}
-	for _, name := range result.Model.Unknowns {
-		value, _ := result.Model.Unknown(name)
-		result.Unknowns[name] = Estimate{Value: value}
+// judge sets the result's terms and verdict, and adds warnings of what looks wrong.
+func judge(result *Result, fits []*fit) error {
+	findings := make([]finding, len(fits[0].relations))
+	for _, f := range fits {
+		f.examine(findings, 1/float64(len(fits)))
 	}
+	var worst *finding
+	stated := len(result.Warnings)
+	for i := range findings {
+		n := &findings[i]
+		result.Terms = append(result.Terms, Term{n.name, n.kind, n.text, n.source.place, min(math.Sqrt(n.meanSquare), math.MaxFloat64), n.scale, n.weight})
+		if warning := n.warning(len(fits[0].system.Data) > 0); warning != "" {
+			result.Warnings = append(result.Warnings, warning)
+		}
+		if n.kind != Data && (worst == nil || n.fresh > worst.fresh) {
+			worst = n
+		}
+	}
+	collapsed, err := fits[len(fits)-1].collapse(result.Model, worst)
+	if collapsed != "" {
+		result.Warnings = append(result.Warnings, collapsed)
+	}
+	switch {
+	case len(result.Warnings) > stated:
+		result.Verdict = "Do not rely on this solution before you have read the warnings."
+	case worst == nil:
+		result.Verdict = "The fields are fitted to the data alone."
+	case worst.fresh < closeMiss:
+		result.Verdict = fmt.Sprintf("On fresh points, every equation and condition holds to %.0e of its size.", worst.fresh)
+	default:
+		result.Verdict = fmt.Sprintf("On fresh points, the equations and conditions hold roughly: %s is off by %.2g %% of its size.", worst.name, 100*worst.fresh)
+	}
+	return err
+}
+
+// examine adds what fresh points show of the fit, which covers a share of the whole.
+func (f *fit) examine(findings []finding, share float64) {
+	fresh, index := f.testFeed(f.compile("float64"), 4096, streamVerdict), 0
+	for i, s := range fresh.streams {
+		for j, residuals := range fresh.objective.Residuals(f.trial.weights, i) {
+			n, r := &findings[index], s.relations[j]
+			miss := floats.Norm(residuals, 2) / math.Sqrt(float64(len(residuals)))
+			if !finite(miss) {
+				miss = math.MaxFloat64
+			}
+			if n.meanSquare += share * math.Pow(miss*r.scale, 2); miss >= n.fresh {
+				at := floats.MaxIdx(residuals)
+				if low := floats.MinIdx(residuals); -residuals[low] > residuals[at] {
+					at = low
+				}
+				n.relation, n.source, n.fresh, n.trained, n.worst = r, s.source, miss, miss, s.describe(s.points, at)
+				if len(f.best.training) > 0 {
+					n.trained = math.Sqrt(f.best.training[index])
+				}
+			}
+			if s.kind == Data {
+				n.pattern = f.pattern(s.points, residuals)
+			}
+			index++
+		}
+	}
+}
+
+// pattern returns the correlation between the residuals of observations and of their nearest neighbours.
+// It is near 0 for noise, and near 1 where the fields miss the data systematically.
+func (f *fit) pattern(points columns, residuals []float64) float64 {
+	const fewest, most = 20, 512
+	n := min(len(residuals), most)
+	if n < fewest {
+		return 0
+	}
+	products := 0.0
+	for i := range n {
+		nearest, least := 0, math.Inf(1)
+		for j := range n {
+			distance := 0.0
+			for axis, c := range f.system.Coordinates {
+				step := (points[axis][i] - points[axis][j]) / lengthOf(c)
+				distance += step * step
+			}
+			if j != i && distance < least {
+				nearest, least = j, distance
+			}
+		}
+		products += residuals[i] * residuals[nearest]
+	}
+	return products / floats.Dot(residuals[:n], residuals[:n])
+}
+
+// warning says what is wrong with a relation, if anything. Where there are data, equations are expected to give a little.
+func (n *finding) warning(withData bool) string {
+	const overfitted, systematic = 10, 0.7
+	gross, label := grossMiss, fmt.Sprintf("%s (%s)", n.name, n.text)
+	if withData {
+		gross *= 10
+	}
+	size := n.fresh * n.scale
+	switch {
+	case n.fresh > closeMiss && n.fresh > overfitted*n.trained && n.source.rows == nil && n.source.freedom() > 0:
+		return fmt.Sprintf("the points are overfitted: %s is %.0f times further off between its training points than on them; use more points", label, n.fresh/n.trained)
+	case n.kind == Data && n.source.heldOut != nil && n.fresh > gross && n.fresh > overfitted/3*n.trained:
+		return fmt.Sprintf("the data are overfitted: %s is %.0f times further off on the rows held out than on the others", label, n.fresh/n.trained)
+	case n.kind == Data && n.sigma > 0 && size > 2*n.sigma:
+		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, which is %.1f times its sigma, and most at %s", label, size, size/n.sigma, n.worst)
+	case n.kind == Data && n.pattern > systematic && size > gross*n.spread && n.fresh > closeMiss:
+		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, in a pattern that noise would not make, and most at %s", label, size, n.worst)
+	case n.kind != Data && n.fresh > gross:
+		return fmt.Sprintf("the %s %s is not met: it is off by %.2g %% of its size, and most at %s; try more --time, and check that the conditions can all hold",
+			n.kind, label, 100*min(n.fresh, 1e100), n.worst)
+	}
+	return ""
+}
+
+// collapse warns of fields that are all constant in the later half of time, or everywhere, which satisfies most equations.
+// Fields that have settled are told from those that have collapsed by whether the relations hold closely.
+func (f *fit) collapse(model *nn.Model, worst *finding) (string, error) {
+	const flat = 1e-3
+	points, late := columns(f.whole.Domain.Whole().Sample(512, streamVerdict, 0).Coordinates), []int(nil)
+	time := timeAxis(f.whole)
+	for i := range points.len() {
+		if time >= 0 && 2*points[time][i] > f.whole.Coordinates[time].Min+f.whole.Coordinates[time].Max {
+			late = append(late, i)
+		}
+	}
+	var fields []diff.Expr
+	for _, name := range model.Fields {
+		fields = append(fields, diff.Field(name))
+	}
+	values, err := predict(model, points, fields)
+	if err != nil || worst == nil {
+		return "", err
+	}
+	flatIn := func(part columns, size func(field int) float64) bool {
+		for i, column := range part {
+			if _, spread := meanAndSpread(column); spread > size(i) {
+				return false
+			}
+		}
+		return true
+	}
+	names := strings.Join(model.Fields, ", ")
+	if flatIn(values, func(i int) float64 {
+		return flat / 10 * max(f.scales[model.Fields[i]].scale, math.SmallestNonzeroFloat64)
+	}) {
+		return fmt.Sprintf("the solution is trivial: %s came out constant; if that is wrong, the conditions allow it, so add one that rules it out", names), nil
+	}
+	early := func(i int) float64 { return 30 * flat * (slices.Max(values[i]) - slices.Min(values[i])) / 4 }
+	if late != nil && worst.fresh > 10*closeMiss && flatIn(values.pick(late), early) {
+		return fmt.Sprintf("the solution may have collapsed to a trivial one: %s stop varying in the later half of time, and %s is not met closely; try more --time or train.windows", names, worst.name), nil
+	}
+	return "", nil
 }

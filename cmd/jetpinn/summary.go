@@ -28,6 +28,9 @@ func summary(r *solvers.Result, dir string) []byte {
 	if r.Period > 0 {
 		facts = append(facts, fmt.Sprintf("Period\t%.7g", r.Period))
 	}
+	if r.Windows > 1 {
+		facts = append(facts, fmt.Sprintf("Windows\t%d, one after another in time", r.Windows))
+	}
 	page.table(facts...)
 	section(&page, "Term\tResidual (RMS)\tPlace\tRelation", r.Terms, func(t solvers.Term) string {
 		return fmt.Sprintf("%s\t%.2e\t%s\t%s", brief(t.Name), t.RMS, brief(t.Place), brief(t.Text))
@@ -45,10 +48,15 @@ func summary(r *solvers.Result, dir string) []byte {
 	section(&page, "Unknown\tValue ± standard error", slices.Sorted(maps.Keys(r.Unknowns)), func(name string) string {
 		e := r.Unknowns[name]
 		if e.StdErr == nil {
-			return fmt.Sprintf("%s\t%.7g, but the data cannot determine it", name, e.Value)
+			return fmt.Sprintf("%s\t%.7g, with no standard error: see the warnings", name, e.Value)
 		}
-		return fmt.Sprintf("%s\t%.7g ± %.2g", name, e.Value, *e.StdErr)
+		row := fmt.Sprintf("%s\t%.7g ± %.2g", name, e.Value, *e.StdErr)
+		for _, other := range slices.Sorted(maps.Keys(r.Correlations[name])) {
+			row += fmt.Sprintf(", correlation %.2f with %s", r.Correlations[name][other], other)
+		}
+		return row
 	})
+	page.table("Verdict\t" + oneLine(r.Verdict))
 	section(&page, "Warnings", r.Warnings, func(warning string) string { return warning })
 	page.table(fmt.Sprintf("Results are in %s: %s", dir, strings.Join(runFiles, ", ")))
 	return page.Bytes()

@@ -2,7 +2,6 @@ package report
 
 import (
 	"math"
-	"slices"
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/geom"
@@ -32,7 +31,7 @@ func fieldSection(r *solvers.Result) *section {
 	s := &section{ID: "fields", Title: "Solution", Note: "Each field is shown where it has equations. Panels of one figure share a scale."}
 	for _, f := range r.System.Fields {
 		q := &quantity{result: r, name: "field " + f.Name, title: f.Name, expr: diff.Field(f.Name)}
-		q.regions = support(r.System, q.expr)
+		q.regions = r.System.Support(q.expr)
 		s.jobs = append(s.jobs, q.figures)
 	}
 	return s
@@ -43,7 +42,7 @@ func errorSection(r *solvers.Result) *section {
 	for _, truth := range r.System.Exact {
 		q := &quantity{
 			result: r, name: "error " + truth.Text, title: "Error of " + truth.Text, signed: true,
-			expr: diff.Sub(truth.Expr, truth.Value), regions: support(r.System, truth.Expr), truth: &truth,
+			expr: diff.Sub(truth.Expr, truth.Value), regions: r.System.Support(truth.Expr), truth: &truth,
 		}
 		s.jobs = append(s.jobs, q.figures)
 	}
@@ -59,7 +58,7 @@ func residualSection(r *solvers.Result) *section {
 		for _, relation := range term.Relations {
 			q := &quantity{
 				result: r, name: "residual " + relation.Name, title: relation.Name, caption: relation.Text, signed: true,
-				expr: diff.Sub(relation.Left, relation.Right), regions: regionsOf(term),
+				expr: diff.Sub(relation.Left, relation.Right), regions: term.Regions(),
 			}
 			if q.regions != nil {
 				q.caption += ", on " + term.Place
@@ -68,35 +67,6 @@ func residualSection(r *solvers.Result) *section {
 		}
 	}
 	return s
-}
-
-// regionsOf returns none for the whole domain, which is several times quicker to test than a region.
-func regionsOf(term problem.Term) []*geom.Region {
-	if term.Place == "domain" {
-		return nil
-	}
-	return []*geom.Region{term.Region}
-}
-
-// support returns the volumes whose equations hold every field of e. None stands for the whole domain,
-// which is where a field is shown that has equations on slices only.
-func support(system *problem.System, e diff.Expr) (regions []*geom.Region) {
-	for _, term := range system.Equations {
-		present := map[string]bool{}
-		for _, relation := range term.Relations {
-			for _, field := range diff.Find(diff.KindField, relation.Left, relation.Right) {
-				present[field.Name()] = true
-			}
-		}
-		absent := func(field diff.Expr) bool { return !present[field.Name()] }
-		if term.Region.Dimension() == len(system.Coordinates) && !slices.ContainsFunc(diff.Find(diff.KindField, e), absent) {
-			if regionsOf(term) == nil {
-				return nil
-			}
-			regions = append(regions, term.Region)
-		}
-	}
-	return regions
 }
 
 func (q *quantity) figures() []*figure {

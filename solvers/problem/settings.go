@@ -84,7 +84,7 @@ type Train struct {
 	Tolerance float64 `toml:"tolerance"`
 	// Effort is the most work to do when no time is set, in the seconds that it takes two cores of a server.
 	Effort float64 `toml:"effort"`
-	// Balance is "auto" (the default) to raise the weight of the physics against noisy data, or "none".
+	// Balance is "auto" (the default), "fixed" to keep the weights that a run starts with, or "equal" to weigh every scaled term alike.
 	Balance string `toml:"balance"`
 	// Windows is the number of equal stretches of time that an initial-value problem is solved in, one after another.
 	// By default their lengths are found by trial.
@@ -191,7 +191,7 @@ func (t Train) validate() *fault {
 	return firstFault(
 		t.Stage.validate(),
 		oneOf("scaling", t.Scaling, "auto", "none"),
-		oneOf("balance", t.Balance, "auto", "none"),
+		oneOf("balance", t.Balance, "auto", "fixed", "equal"),
 		within("windows", t.Windows, 0, 1000),
 		oneOf("sampling", t.Sampling, "even", "random"),
 		oneOf("equations_at", t.EquationsAt, "domain", "data"),

@@ -86,8 +86,13 @@ func compileOuter[T kernels.Float](set *kernels.Set[T], residuals []diff.Expr) (
 	for i, e := range summed {
 		rows[diff.Hidden("sum", i)] = i
 		adjoints = append(adjoints, diff.Assignment{Row: sums + i, Value: diff.Pullback(residuals, seeds, diff.Hidden("sum", i))})
-		if summed[i] = diff.Mul(IsCentre, e); e.Kind() == diff.KindBar {
+		switch {
+		case e.Kind() == diff.KindBar:
 			summed[i] = diff.Mul(TapWeight, diff.Unfiltered(e)[0])
+		case e.Has(diff.KindField): // a product, so that a Laplacian stays one channel
+			summed[i] = diff.Mul(IsCentre, e)
+		default: // it need not be finite away from the centre
+			summed[i] = diff.Apply(kernels.OpSelect, IsCentre, e, diff.Const(0))
 		}
 	}
 	code, end := diff.Compile(rows, 2*sums+2*count, 1, values, adjoints)
