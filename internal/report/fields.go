@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/geom"
