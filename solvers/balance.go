@@ -2,17 +2,23 @@ package solvers
 
 import (
 	"cmp"
-	"maps"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/jetpinn/jetpinn/diff"
+	"math"
 )
 
-// With noisy data, no fixed weight suits the equations: too low, and the fields bend to fit the noise; too high,
-// and they settle on whatever satisfies the equations most easily. So the weight of equations and conditions
-// rises, a step at a time, for as long as their part of the loss is a very small share of the data's.
+// With noisy data, no fixed weight suits the equations: too low, and the fields bend to fit the noise; too high, and
+// they settle on whatever satisfies the equations most easily. So the physics (equations and conditions) starts
+// light, and gains weight with the data's misfit. Among the data, a quantity that is fitted worse counts for less.
+
+const (
+	// valueWeight is that of conditions and data beside equations, whose derivatives magnify the same error.
+	valueWeight = 30
+	// noiseWeight is the factor on the physics that suits a misfit as large as the data's own spread.
+	noiseWeight = 100
+	// negligibleShare is a share of the data's loss so small that the physics holds as well as it needs to.
+	negligibleShare = 1e-3
+	// largeUnderfit is a share of the data's variance that the fields must not leave unexplained.
+	largeUnderfit = 0.01
+)
 
 // weigh sets the weight of each relation.
 func (f *fit) weigh() {
@@ -23,86 +29,112 @@ func (f *fit) weigh() {
 		case r.kind == Equation:
 			r.weight *= f.physics * knob("ew", 1)
 		case r.kind == Condition:
-			r.weight *= f.physics * knob("bw", 30)
+			r.weight *= f.physics * knob("bw", valueWeight)
 		default:
-			r.weight *= knob("dw", 30)
+			r.weight *= cmp.Or(r.trust, 1) * valueWeight
 		}
 	}
 }
 
-// split returns the data's part of the loss, and the rest.
-func (f *fit) split(meanSquares []float64) (data, physics float64) {
+func (f *fit) balances() bool {
+	return f.scales != nil && len(f.system.Data) > 0 && cmp.Or(f.system.Train.Balance, "auto") == "auto"
+}
+
+// physicsShare returns the physics' part of the best loss over the data's.
+func (f *fit) physicsShare() float64 {
+	var data, physics float64
 	for i, r := range f.relations {
 		if r.kind == Data {
-			data += r.weight * meanSquares[i]
+			data += r.weight * f.best.meanSquares[i]
 		} else {
-			physics += r.weight * meanSquares[i]
+			physics += r.weight * f.best.meanSquares[i]
 		}
 	}
-	return data, physics
+	return physics / data
 }
 
-// balance moves the weight of the physics, by at most a factor, and reports whether it did.
-func (f *fit) balance(meanSquares []float64, factor float64) bool {
-	data, physics := f.split(meanSquares)
-	if f.scales == nil || cmp.Or(f.system.Train.Balance, "auto") != "auto" || data == 0 || physics == 0 {
-		return false
+// typicalMisfit returns the geometric mean of the observed quantities' mean squares, or of their stated noise if that is more.
+func (f *fit) typicalMisfit(meanSquares []float64) float64 {
+	sum, n := 0.0, 0.0
+	for i, r := range f.relations {
+		if r.kind == Data {
+			sum, n = sum+math.Log(max(meanSquares[i], math.Pow(r.sigma/r.scale, 2), 1e-30)), n+1
+		}
 	}
-	was, wanted := f.physics, knob("kappa", 0.02)*data/physics
-	f.physics = min(max(f.physics*min(max(wanted, 1/factor), factor), 1), knob("most", 1e4))
-	if f.physics > was/1.2 && f.physics < was*1.2 {
-		f.physics = was
-		return false
+	return math.Exp(sum / n)
+}
+
+// suitedWeight returns the factor on the physics that suits the data's misfit.
+func (f *fit) suitedWeight(meanSquares []float64) float64 {
+	return max(1, knob("nw", noiseWeight)*math.Sqrt(f.typicalMisfit(meanSquares)))
+}
+
+// balance sets the factor on the physics, and the trust in each observed quantity whose noise is not stated.
+func (f *fit) balance(physics float64, meanSquares []float64) {
+	most := knob("trust", 10) // either way
+	typical := f.typicalMisfit(meanSquares)
+	for i, r := range f.relations {
+		if r.kind == Data && r.sigma == 0 {
+			r.trust = min(max(typical/meanSquares[i], 1/most), most)
+		}
 	}
+	f.physics = physics
 	f.weigh()
+}
+
+// easeIn moves the weights towards those that suit the data, which it reaches a third of the way through a stage.
+func (f *fit) easeIn(meanSquares []float64, done float64) {
+	f.balance(math.Pow(f.suitedWeight(meanSquares), min(1, 3*done)), meanSquares)
+}
+
+// tighter returns the next factor on the physics, once an optimiser has done what it can with the present one, or else 0.
+// Beyond the factor that suits the misfit, it rises only while each rise leaves the physics a smaller share of the loss.
+func (f *fit) tighter() float64 {
+	const step = 10
+	if !f.balances() || f.atNoise() {
+		return 0
+	}
+	if suited := f.suitedWeight(f.best.meanSquares); 2*f.physics < suited {
+		return min(suited, step*f.physics)
+	}
+	if f.overruled() {
+		return step * f.physics
+	}
+	if share := f.physicsShare(); share < 2 && share < f.tightened/1.5 && f.physics < 1e6 {
+		return step * f.physics
+	}
+	return 0
+}
+
+// overruled reports whether some relation is badly missed so that the data can be fitted much better.
+func (f *fit) overruled() bool {
+	const badly = 0.1 * 0.1
+	var data, physics float64
+	for i, r := range f.relations {
+		if r.kind == Data {
+			data = max(data, r.given*f.best.meanSquares[i])
+		} else {
+			physics = max(physics, r.given*f.best.meanSquares[i])
+		}
+	}
+	return physics > max(badly, data/10) && f.physics < 10*noiseWeight
+}
+
+// tighten takes the next factor, if there is one.
+func (f *fit) tighten() bool {
+	next := f.tighter()
+	if next == 0 {
+		return false
+	}
+	if 2*f.physics >= f.suitedWeight(f.best.meanSquares) && !f.overruled() {
+		if f.tightened = f.physicsShare(); f.underfit() > largeUnderfit {
+			f.tightened = 0 // more weight would only buy the physics at the data's cost
+			return false
+		}
+	}
+	f.balance(next, f.best.meanSquares)
 	return true
 }
 
-// remeasure sets the scales of equations and conditions afresh, from the sizes that a rough solution shows the fields and
-// their derivatives to have. The first scales know nothing of wavelengths or layers, and can be far out.
-func (f *fit) remeasure() error {
-	const most = 30 // a field that is nearly constant has no size to go by
-	f.measured = true
-	s, model := newScaler(f.system, f.sources, maps.Clone(f.scales)), newModel(f.whole, f)
-	raw := &model.Members[0][0].Graph
-	raw.Outputs = maps.Clone(f.trial.placed)
-	for _, name := range model.Unknowns {
-		value, _ := model.Unknown(name)
-		s.unknowns[diff.Variable(name)] = diff.Const(value)
-	}
-	s.sizes = map[diff.Expr]float64{}
-	for _, field := range f.system.Fields {
-		leaf := diff.Field(field.Name)
-		jets, points := []diff.Expr{leaf}, columns(nil)
-		for _, p := range s.probes {
-			own := slices.DeleteFunc(slices.Clone(p.jets), func(jet diff.Expr) bool { return jet.Name() != field.Name })
-			if jets = append(jets, own...); len(own) > 0 && (p.kind == Equation || points == nil) {
-				points = points.join(p.points[:len(f.system.Coordinates)])
-			}
-		}
-		if points == nil {
-			continue
-		}
-		jets = diff.Find(diff.KindField, jets...)
-		values, err := predict(model, points, jets)
-		if err != nil {
-			return err
-		}
-		for i, jet := range jets {
-			mean, spread := meanAndSpread(values[i])
-			if s.sizes[jet] = typicalSize(values[i]); jet == leaf {
-				s.fields[field.Name], s.sizes[jet] = fieldScale{mean, spread}, max(spread, f.scales[field.Name].scale/most)
-			}
-		}
-	}
-	for _, p := range s.probes {
-		if size := s.sensitivity(p, ""); p.kind != Data && size > 0 && finite(size) {
-			trace("  rescale %s %.2g -> %.2g", p.name, p.scale, size)
-			p.scale = size
-		}
-	}
-	return nil
-}
-
-// typicalSize is the mean of the absolute values. Unlike their root mean square, a thin layer does not decide it.
-func typicalSize(values []float64) float64 { return floats.Norm(values, 1) / float64(len(values)) }
+// atNoise reports whether the data's misfit is nearly all of the loss.
+func (f *fit) atNoise() bool { return f.physicsShare() < negligibleShare }

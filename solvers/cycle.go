@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -17,6 +18,8 @@ type cycle struct {
 	// turn is the first estimate of the phase, in radians, at the end of the range of time. The parameter adds to it.
 	turn      float64
 	parameter string
+	// guessed is set if the user did not say that the fields repeat. The networks then see time itself too.
+	guessed bool
 }
 
 func (c *cycle) phase() diff.Expr {
@@ -27,22 +30,23 @@ func (c *cycle) period(parameter float64) float64 {
 	return 2 * math.Pi * lengthOf(c.time) / math.Abs(c.turn+parameter)
 }
 
-// findCycle estimates the frequency that the data repeat with, or returns nil if no network asks for one.
+// findCycle estimates the frequency that the data repeat with. A guess is nil unless the data clearly do repeat.
 //
 // It takes the observations as a Gaussian process, of which half is steady and half oscillates at that frequency, with
 // amplitudes and phases that vary smoothly in space. The frequency is the one under which they are likeliest. Unlike a
 // periodogram, this needs no two observations at the same place.
-func findCycle(system *problem.System, sources []*source) *cycle {
+func findCycle(system *problem.System, sources []*source, guess bool) *cycle {
 	const (
 		mostRows   = 200
 		mostCycles = 32
+		clearly    = 40  // in −2 log likelihood
 		step       = 0.5 // radians at the ends of the range: well within what training corrects
 	)
-	if !slices.ContainsFunc(system.Networks, func(n problem.NamedNetwork) bool { return n.Cycle }) {
+	axis := timeAxis(system)
+	if axis < 0 || system.Coordinates[axis].Periodic {
 		return nil
 	}
-	axis := slices.IndexFunc(system.Coordinates, problem.Coordinate.IsTime)
-	c := &cycle{time: system.Coordinates[axis], parameter: "cycle"}
+	c := &cycle{time: system.Coordinates[axis], parameter: "cycle", guessed: guess}
 	for slices.Contains(takenNames(system), c.parameter) {
 		c.parameter += "_"
 	}
@@ -55,16 +59,19 @@ func findCycle(system *problem.System, sources []*source) *cycle {
 			instants = max(instants, len(slices.Compact(slices.Sorted(slices.Values(s.rows[axis])))))
 		}
 	}
-	least := math.Inf(1)
+	least, slowest := math.Inf(1), 0.0
 	c.turn = math.Pi
 	for turn := math.Pi; turn <= math.Pi*min(mostCycles, float64(instants-1)/2); turn += step {
 		surprise := 0.0
 		for _, p := range processes {
 			surprise += p.surprise(turn)
 		}
-		if surprise < least {
+		if slowest = cmp.Or(slowest, surprise); surprise < least {
 			least, c.turn = surprise, turn
 		}
+	}
+	if guess && (c.turn < 2*math.Pi || slowest-least < clearly) {
+		return nil
 	}
 	return c
 }

@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"math"
 	"slices"
 
 	"github.com/jetpinn/jetpinn/diff"
@@ -30,16 +31,17 @@ type fit struct {
 	latest float64
 
 	// What the automatic recipe carries from one stage to the next.
-	rung     int       // of the ladder of widths
-	plenty   []float64 // a factor on each source's number of points
-	damping  float64
-	measured bool    // the scales come from a solution
-	physics  float64 // a factor on the weights of equations and conditions
+	rung      int       // of the ladder of widths
+	plenty    []float64 // a factor on each source's number of points
+	damping   float64
+	measured  bool    // the scales come from a solution
+	physics   float64 // a factor on the weights of equations and conditions
+	tightened float64 // their loss over the data's, when that factor last rose
 }
 
 // newFit prepares the sources. A window, if not nil, restricts them to its stretch of time.
 func (r *run) newFit(w *window) (*fit, error) {
-	f := &fit{run: r, system: r.whole, physics: 1}
+	f := &fit{run: r, system: r.whole, physics: 1, tightened: math.Inf(1)}
 	var err error
 	if f.sources, f.uses, err = gatherSources(r.whole); err != nil {
 		return nil, err
@@ -56,7 +58,9 @@ func (r *run) newFit(w *window) (*fit, error) {
 		f.relations = append(f.relations, s.relations...)
 	}
 	f.weigh()
-	f.cycle = findCycle(f.system, f.sources)
+	if slices.ContainsFunc(f.system.Networks, func(n problem.NamedNetwork) bool { return n.Cycle }) {
+		f.cycle = findCycle(f.system, f.sources, false)
+	}
 	f.restart()
 	return f, nil
 }

@@ -1,7 +1,9 @@
 package solvers
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
@@ -38,23 +40,31 @@ func (f *fit) refine(until, tolerance float64, top int) (ending, error) {
 		}
 		var pace pace
 		st.slow = func(iteration int) bool {
-			gain := pace.gain(iteration, f.best.loss, f.physics)
+			gain := pace.gain(iteration, f.best.loss)
 			switch {
 			case f.atNoise():
 				return gain < 1.002
+			case f.balances() && gain < knob("slowdata", 1.05) && (!f.measured || f.tighter() > 0):
+				return true
 			case f.best.loss > knob("high", 1e-6):
 				return gain < knob("slowhigh", 1.15) && (affordable() || top < len(ladder))
 			}
 			return gain < knob("slow", 1.5) && (affordable() || nearly() || top < len(ladder))
 		}
 		end, err := f.train(st)
-		if !f.measured && (end == converged || end == slowed && (f.rung > 0 || f.atNoise())) {
+		if !f.measured && end == slowed && f.outgrown() {
+			return f.trainWide(until)
+		}
+		if !f.measured && (end == converged || end == slowed && (f.rung > 0 || len(f.system.Data) > 0)) {
 			if err := f.remeasure(); err != nil {
 				return "", err
 			}
 			continue
 		}
-		if end == slowed && f.atNoise() {
+		if (end == slowed || end == stalled) && f.tighten() {
+			continue
+		}
+		if (end == slowed || end == stalled) && f.atNoise() {
 			return fitted, nil
 		}
 		if end == slowed && nearly() {
@@ -72,24 +82,13 @@ func (f *fit) refine(until, tolerance float64, top int) (ending, error) {
 	}
 }
 
-// atNoise reports whether the physics has all the weight that it can get, and still the data's misfit is nearly all of the loss.
-func (f *fit) atNoise() bool {
-	data, physics := f.split(f.best.meanSquares)
-	return physics < knob("kappa", 0.02)*data && (f.physics*1.2 >= knob("most", 1e4) || physics == 0)
-}
-
 // pace measures progress.
 type pace struct {
-	losses  []float64 // the least by each iteration
-	physics float64
+	losses []float64 // the least by each iteration
 }
 
 // gain returns the factor by which the root of the loss has fallen lately, or +Inf if it is too soon to say.
-func (p *pace) gain(iteration int, loss, physics float64) float64 {
-	if physics != p.physics {
-		clear(p.losses)
-		p.physics = physics
-	}
+func (p *pace) gain(iteration int, loss float64) float64 {
 	for len(p.losses) <= iteration {
 		p.losses = append(p.losses, loss)
 	}
@@ -98,4 +97,32 @@ func (p *pace) gain(iteration int, loss, physics float64) float64 {
 		return math.Inf(1)
 	}
 	return math.Sqrt(p.losses[then] / loss)
+}
+
+// outgrown reports whether the data hold far more detail than the first networks do, in so many dimensions
+// that Levenberg-Marquardt could not afford networks that would.
+func (f *fit) outgrown() bool {
+	train := f.system.Train
+	given := slices.ContainsFunc(f.system.Networks, func(n problem.NamedNetwork) bool { return n.Hidden != nil })
+	return train.Optimizer != "lm" && !given && len(f.system.Coordinates) >= 3 && f.underfit() > largeUnderfit
+}
+
+// trainWide starts again with wide networks and a stochastic optimiser. If the data repeat in time, the networks see their phase too.
+func (f *fit) trainWide(until float64) (ending, error) {
+	if f.cycle == nil {
+		f.cycle = findCycle(f.system, f.sources, true)
+	}
+	f.trial = f.newTrial(f.networks(f.wideWidth(until - f.clock.now())))
+	st := f.complete(problem.Stage{Optimizer: "soap", Precision: cmp.Or(f.system.Train.Precision, "float32")})
+	st.until = until
+	return f.train(st)
+}
+
+// wideWidth returns the width that a stochastic optimiser trains best in so many seconds.
+func (f *fit) wideWidth(seconds float64) int {
+	most := 128
+	if len(f.system.Unknowns) > 0 {
+		most = 40 // standard errors need JᵀJ
+	}
+	return min(most, max(24, 8*int(math.Round(knob("wide", 2)*math.Pow(seconds, 0.25)))))
 }

@@ -64,6 +64,7 @@ func scaledCoordinate(c problem.Coordinate) diff.Expr {
 
 // networkInputs maps each coordinate to [−1, 1], or to a circle if the fields repeat along it, and adds the user's features.
 func (f *fit) networkInputs(network problem.NamedNetwork) []diff.Expr {
+	const cycleRadius = 0.25 // lower harmonics first
 	var inputs []diff.Expr
 	circle := func(radius float64, angle diff.Expr) {
 		inputs = append(inputs, diff.Scale(radius, diff.Apply(kernels.OpCos, angle)), diff.Scale(radius, diff.Apply(kernels.OpSin, angle)))
@@ -73,7 +74,10 @@ func (f *fit) networkInputs(network problem.NamedNetwork) []diff.Expr {
 		case c.Periodic:
 			circle(knob("per", 1), scaledCoordinate(c))
 		case c.IsTime() && network.Cycle:
-			circle(knob("circ", 0.3), f.cycle.phase())
+			circle(cycleRadius, f.cycle.phase())
+		case c.IsTime() && f.cycle != nil && f.cycle.guessed:
+			circle(cycleRadius, f.cycle.phase())
+			inputs = append(inputs, diff.Scale(knob("drift", 0.1), scaledCoordinate(c)))
 		case f.scales == nil:
 			inputs = append(inputs, diff.Coordinate(c.Name))
 		default:

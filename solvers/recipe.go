@@ -58,9 +58,9 @@ func (f *fit) complete(given problem.Stage) stage {
 		Iterations:     cmp.Or(given.Iterations, base.Iterations),
 		Points:         cmp.Or(given.Points, base.Points),
 		BoundaryPoints: cmp.Or(given.BoundaryPoints, base.BoundaryPoints),
-		Batch:          cmp.Or(given.Batch, base.Batch, 512),
+		Batch:          cmp.Or(given.Batch, base.Batch, 384),
 		DataBatch:      cmp.Or(given.DataBatch, base.DataBatch, 256),
-		LearningRate:   cmp.Or(given.LearningRate, base.LearningRate, 3e-3),
+		LearningRate:   cmp.Or(given.LearningRate, base.LearningRate),
 		Schedule:       cmp.Or(given.Schedule, base.Schedule, "cosine"),
 		SquareRoot:     given.SquareRoot || base.SquareRoot,
 	}}
@@ -75,7 +75,10 @@ func (f *fit) complete(given problem.Stage) stage {
 			st.Optimizer, st.Precision = "soap", cmp.Or(st.Precision, "float32")
 		}
 	}
-	st.Precision = cmp.Or(st.Precision, "float64")
+	if st.Optimizer == "soap" {
+		st.LearningRate = cmp.Or(st.LearningRate, 1e-2)
+	}
+	st.Precision, st.LearningRate = cmp.Or(st.Precision, "float64"), cmp.Or(st.LearningRate, 3e-3)
 	return st
 }
 
@@ -110,7 +113,10 @@ func (f *fit) firstWidth() int {
 	if grows {
 		return ladder[0]
 	}
-	return 20
+	if train.Optimizer == "adam" || train.Optimizer == "soap" || train.Precision == "float32" {
+		return f.wideWidth(f.clock.budget)
+	}
+	return ladder[2]
 }
 
 // networks returns the settings of each network, with that width where they give none.

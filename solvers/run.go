@@ -79,7 +79,7 @@ func (r *run) result(fits []*fit, end ending) (*Result, error) {
 	if r.hasConflict() {
 		result.Conflict = r.conflicts.summary()
 	}
-	if last.cycle != nil {
+	if last.cycle != nil && !last.cycle.guessed {
 		result.Period = last.cycle.period(last.trial.weights[len(last.trial.weights)-1])
 	}
 	if err := judge(result, fits); err != nil {

@@ -57,6 +57,8 @@ type relation struct {
 	given float64
 	// spread is the standard deviation of observed values, and sigma their stated noise.
 	spread, sigma float64
+	// trust is a factor on their weight, from how well they are fitted, or 0 for none.
+	trust float64
 }
 
 // Streams keep the uses of one seed apart.

@@ -63,6 +63,9 @@ type session struct {
 // train runs a stage from the best weights so far, and leaves the best weights in f.trial.
 func (f *fit) train(st stage) (ending, error) {
 	wall := f.clock.wall()
+	if f.clock.real && f.affordsErrors() {
+		st.until = min(st.until, f.clock.budget-f.errorsCost())
+	}
 	s, err := f.begin(st)
 	if err != nil {
 		return "", err
@@ -221,7 +224,8 @@ func (s *session) loop() (ending, error) {
 		if end != "" && s.best.loss > s.tolerance*s.tolerance {
 			return end, nil
 		}
-		if (redrawing || s.stochastic()) && s.balance(s.validation.objective.MeanSquares(), knob("bstep", 3)) {
+		if s.stochastic() && s.balances() {
+			s.easeIn(s.validation.objective.MeanSquares(), s.done())
 			s.reweigh()
 			s.best.loss = floats.Dot(s.weights(), s.best.meanSquares)
 		}

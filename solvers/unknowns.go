@@ -26,8 +26,8 @@ func (f *fit) estimateUnknowns(result *Result) {
 	if len(names) == 0 {
 		return
 	}
-	if size := len(f.trial.weights); f.checkMemory("lm", size) != nil || f.iterationCost(size, f.interiorPoints(size)) > max(defaultEffort, f.clock.budget/4) {
-		result.Warnings = append(result.Warnings, "the unknowns have no standard errors, which would take too long with a network this large")
+	if !f.affordsErrors() {
+		result.Warnings = append(result.Warnings, "the unknowns have no standard errors, which would take too much time or memory with a network this large")
 		return
 	}
 	covariance, determined := f.covariance(len(names))
@@ -50,6 +50,20 @@ func (f *fit) estimateUnknowns(result *Result) {
 	}
 }
 
+// errorsCost estimates the seconds that standard errors take.
+func (f *fit) errorsCost() float64 {
+	return f.iterationCost(len(f.trial.weights), f.interiorPoints(len(f.trial.weights)))
+}
+
+// affordsErrors reports whether there are unknowns, and time and memory for their standard errors.
+func (f *fit) affordsErrors() bool {
+	allowed := f.clock.budget / 4
+	if !f.clock.real {
+		allowed = max(allowed, defaultEffort)
+	}
+	return len(f.system.Unknowns) > 0 && f.checkMemory("lm", len(f.trial.weights)) == nil && f.errorsCost() <= allowed
+}
+
 func (r *Result) correlate(a, b string, correlation float64) {
 	if r.Correlations == nil {
 		r.Correlations = map[string]map[string]float64{}
@@ -65,7 +79,7 @@ func (r *Result) correlate(a, b string, correlation float64) {
 func (f *fit) covariance(n int) (covariance [][]float64, determined []bool) {
 	weights, first := f.trial.weights, f.trial.Offset(len(f.trial.Networks))
 	size := len(weights)
-	points := f.newFeed(f.compile("float64"), f.pointCounts(2*f.interiorPoints(size), 0), geom.LowDiscrepancy)
+	points := f.newFeed(f.compile("float64"), f.pointCounts(f.interiorPoints(size), 0), geom.LowDiscrepancy)
 	points.objective.SetWeights(f.weights())
 	points.draw(newRandom(f.system.Train.Seed, streamVerdict))
 	diagonal := make([]float64, size)

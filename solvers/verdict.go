@@ -94,38 +94,13 @@ func (f *fit) examine(findings []finding, share float64) {
 	}
 }
 
-// pattern returns the correlation between the residuals of observations and of their nearest neighbours.
-// It is near 0 for noise, and near 1 where the fields miss the data systematically.
-func (f *fit) pattern(points columns, residuals []float64) float64 {
-	const fewest, most = 20, 512
-	n := min(len(residuals), most)
-	if n < fewest {
-		return 0
-	}
-	products := 0.0
-	for i := range n {
-		nearest, least := 0, math.Inf(1)
-		for j := range n {
-			distance := 0.0
-			for axis, c := range f.system.Coordinates {
-				step := (points[axis][i] - points[axis][j]) / lengthOf(c)
-				distance += step * step
-			}
-			if j != i && distance < least {
-				nearest, least = j, distance
-			}
-		}
-		products += residuals[i] * residuals[nearest]
-	}
-	return products / floats.Dot(residuals[:n], residuals[:n])
-}
-
 // warning says what is wrong with a relation, if anything. Where there are data, equations are expected to give a little.
 func (n *finding) warning(withData bool) string {
-	const overfitted, systematic = 10, 0.7
+	const overfitted = 10
 	gross, label := grossMiss, fmt.Sprintf("%s (%s)", n.name, n.text)
+	advice := "try more --time, and check that the conditions can all hold"
 	if withData {
-		gross *= 10
+		gross, advice = 10*gross, "the data may contradict it, or it needs more --time"
 	}
 	size := n.fresh * n.scale
 	switch {
@@ -138,8 +113,7 @@ func (n *finding) warning(withData bool) string {
 	case n.kind == Data && n.pattern > systematic && size > gross*n.spread && n.fresh > closeMiss:
 		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, in a pattern that noise would not make, and most at %s", label, size, n.worst)
 	case n.kind != Data && n.fresh > gross:
-		return fmt.Sprintf("the %s %s is not met: it is off by %.2g %% of its size, and most at %s; try more --time, and check that the conditions can all hold",
-			n.kind, label, 100*min(n.fresh, 1e100), n.worst)
+		return fmt.Sprintf("%s is not met: it is off by %.2g %% of its size, and most at %s; %s", label, 100*min(n.fresh, 1e100), n.worst, advice)
 	}
 	return ""
 }
