@@ -1,10 +1,14 @@
 package kernels
 
 import (
+	"context"
 	"runtime"
+	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/jetpinn/jetpinn/internal/phase"
 )
 
 const (
@@ -23,6 +27,7 @@ type Task interface{ Do(worker int) }
 // One goroutine at a time may use it.
 type Pool struct {
 	task    Task
+	labels  context.Context
 	shares  []signal // one for each worker but the caller, raised while its share is unclaimed
 	closed  atomic.Bool
 	exited  sync.WaitGroup
@@ -36,7 +41,7 @@ func NewPool(threads int) *Pool {
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	p := &Pool{shares: make([]signal, threads-1)}
+	p := &Pool{labels: phase.Setup, shares: make([]signal, threads-1)}
 	p.done.bell = make(chan struct{}, 1)
 	for i := range p.shares {
 		p.shares[i].bell = make(chan struct{}, 1)
@@ -48,9 +53,18 @@ func NewPool(threads int) *Pool {
 // Workers returns the number of workers, counting the caller of Run.
 func (p *Pool) Workers() int { return len(p.shares) + 1 }
 
+// Label gives the caller, and the workers while they run its tasks, the pprof labels of ctx. It returns
+// those that it replaces, so that this labels a function: defer p.Label(p.Label(ctx)).
+func (p *Pool) Label(ctx context.Context) (replaced context.Context) {
+	replaced, p.labels = p.labels, ctx
+	pprof.SetGoroutineLabels(ctx)
+	return replaced
+}
+
 // Run calls t.Do(w) once for each worker w, concurrently, and returns when all have returned.
-// The caller is worker 0. Run allocates nothing.
+// The caller is worker 0, and is left with the labels last given to Label. Run allocates nothing.
 func (p *Pool) Run(t Task) {
+	defer pprof.SetGoroutineLabels(p.labels)
 	if len(p.shares) == 0 {
 		t.Do(0)
 		return
@@ -67,6 +81,7 @@ func (p *Pool) Run(t Task) {
 			p.do(i + 1)
 		}
 	}
+	pprof.SetGoroutineLabels(phase.Waiting)
 	p.done.await()
 	p.task = nil
 }
@@ -82,6 +97,7 @@ func (p *Pool) Close() {
 
 func (p *Pool) work(worker int) {
 	for {
+		pprof.SetGoroutineLabels(phase.Waiting)
 		p.shares[worker-1].await()
 		if p.closed.Load() {
 			return
@@ -91,6 +107,7 @@ func (p *Pool) work(worker int) {
 }
 
 func (p *Pool) do(worker int) {
+	pprof.SetGoroutineLabels(p.labels)
 	p.task.Do(worker)
 	if p.pending.Add(-1) == 0 {
 		p.done.raise()

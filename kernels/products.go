@@ -85,6 +85,14 @@ func (s *Set[T]) Outer(dst []T, a, b Tile[T], mode Mode) {
 	}
 }
 
+// AddRows adds src to dst, which are the same number of whole rows.
+func (s *Set[T]) AddRows(dst, src []T) {
+	lanes, one := Lanes[T](), [1]T{1}
+	require(len(dst) == len(src) && len(src)%lanes == 0, "kernels: AddRows needs whole rows")
+	rows := len(src) / lanes
+	s.MatMul(Tile[T]{dst, 1, rows, lanes}, Matrix[T]{Data: one[:]}, Tile[T]{src, 1, rows, lanes}, nil, Add)
+}
+
 // Peak runs a loop of multiply-adds in registers, some nanoseconds an iteration, and returns the
 // floating-point operations that it did. Timing it measures one core's peak.
 func (s *Set[T]) Peak(iterations int) (flops float64) {

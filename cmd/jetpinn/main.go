@@ -36,6 +36,7 @@ type commandLine struct {
 	Cases   casesCommand   `cmd:"" help:"List the built-in cases."`
 	Init    initCommand    `cmd:"" help:"Copy a built-in case out, with its data, to edit."`
 	Predict predictCommand `cmd:"" help:"Evaluate a model at points or on a grid, as CSV, NPZ or VTK."`
+	Bench   benchCommand   `cmd:"" help:"Time training and prediction on fixed workloads, beside this machine's peak."`
 	Info    infoCommand    `cmd:"" help:"Show the version, and the instruction set in use."`
 
 	Version kong.VersionFlag `help:"Print the version."`

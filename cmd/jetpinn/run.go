@@ -1,32 +1,28 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime/pprof"
 	"syscall"
 	"time"
 
+	"github.com/jetpinn/jetpinn/internal/phase"
 	"github.com/jetpinn/jetpinn/solvers"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
-const maxThreads = 1024
-
 type runCommand struct {
 	problemFlags
 
-	Out        string         `placeholder:"DIR" help:"Folder for the results (default: results/NAME). An earlier run there is kept."`
-	Seed       *uint64        `placeholder:"N" help:"The same as --set train.seed=N."`
-	Threads    *int           `placeholder:"N" help:"Number of workers (default: every CPU that the process may use)."`
-	Time       *time.Duration `placeholder:"30s" help:"Budget for the whole command, such as 30s, 5m or 1h30m."`
-	CPUProfile string         `name:"cpuprofile" placeholder:"FILE" help:"Write a CPU profile, for go tool pprof."`
-	JSON       bool           `help:"Print result.json alone on standard output."`
+	Out  string  `placeholder:"DIR" help:"Folder for the results (default: results/NAME). An earlier run there is kept."`
+	Seed *uint64 `placeholder:"N" help:"The same as --set train.seed=N."`
+	threadsFlag
+	Time *time.Duration `placeholder:"30s" help:"Budget for the whole command, such as 30s, 5m or 1h30m."`
+	JSON bool           `help:"Print result.json alone on standard output."`
+	profileFlags
 }
 
 func (*runCommand) Help() string {
@@ -38,16 +34,13 @@ func (*runCommand) Help() string {
 }
 
 func (c *runCommand) Validate() error {
-	if c.Threads != nil && (*c.Threads < 1 || *c.Threads > maxThreads) {
-		return fmt.Errorf("--threads must be from 1 to %d, not %d", maxThreads, *c.Threads)
-	}
 	if c.Time != nil && *c.Time <= 0 {
 		return fmt.Errorf("--time must be positive, not %v", *c.Time)
 	}
-	return nil
+	return c.checkThreads()
 }
 
-func (c *runCommand) Run(p *process) (err error) {
+func (c *runCommand) Run(p *process) error {
 	var overrides []string
 	if c.Seed != nil {
 		overrides = append(overrides, fmt.Sprintf("train.seed=%d", *c.Seed))
@@ -60,14 +53,10 @@ func (c *runCommand) Run(p *process) (err error) {
 	if err := out.check(); err != nil {
 		return err
 	}
-	if c.CPUProfile != "" {
-		finish, profileErr := startProfile(c.CPUProfile)
-		if profileErr != nil {
-			return fmt.Errorf("--cpuprofile: %w", profileErr)
-		}
-		defer func() { err = errors.Join(err, finish(exitStatus(err) != exitBadInput)) }()
-	}
+	return c.profiled(p, func() error { return c.solveAndDeliver(p, stated, out) })
+}
 
+func (c *runCommand) solveAndDeliver(p *process, stated *problem.Problem, out destination) error {
 	ctx, release := untilSignal()
 	defer release()
 
@@ -103,10 +92,7 @@ func (i interruption) Error() string { return string(i) }
 func (c *runCommand) solve(ctx context.Context, p *process, stated *problem.Problem) (*solvers.Result, error) {
 	progress := newProgress(p)
 	defer progress.close()
-	options := solvers.Options{DataDir: c.Data, Progress: progress.update}
-	if c.Threads != nil {
-		options.Threads = *c.Threads
-	}
+	options := solvers.Options{DataDir: c.Data, Progress: progress.update, Threads: c.threads()}
 	if c.Time != nil {
 		options.Time = solvingTime(*c.Time, time.Since(p.started))
 	}
@@ -122,6 +108,7 @@ func solvingTime(budget, spent time.Duration) time.Duration {
 
 // deliver writes the run's files, and then its summary or its JSON.
 func (c *runCommand) deliver(p *process, out destination, result *solvers.Result) error {
+	pprof.SetGoroutineLabels(phase.Writing)
 	dir, err := out.write(p, result)
 	if err != nil {
 		return err
@@ -135,25 +122,4 @@ func (c *runCommand) deliver(p *process, out destination, result *solvers.Result
 	}
 	p.note("results are in %s", dir)
 	return writeJSON(p.stdout, result)
-}
-
-// startProfile keeps the profile in memory until finish, so that it may go in the results' folder, which does not exist yet.
-func startProfile(path string) (finish func(keep bool) error, err error) {
-	if err := checkWritable(filepath.Dir(path)); err != nil {
-		return nil, err
-	}
-	var profile bytes.Buffer
-	if err := pprof.StartCPUProfile(&profile); err != nil {
-		return nil, err
-	}
-	return func(keep bool) error {
-		pprof.StopCPUProfile()
-		if !keep {
-			return nil
-		}
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		return os.WriteFile(path, profile.Bytes(), 0o666)
-	}, nil
 }

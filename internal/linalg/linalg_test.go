@@ -90,7 +90,7 @@ func checkStorage[T kernels.Float](t *testing.T, a *Symmetric[T], want *mat.SymD
 }
 
 // jacobian returns a random tile that holds NaN outside spans, and the same as a matrix with zeros there.
-func jacobian[T kernels.Float](rng *rand.Rand, n, channels int, spans []Span) (kernels.Tile[T], *mat.Dense) {
+func jacobian[T kernels.Float](rng *rand.Rand, n, channels int, spans []Span) (*Batch[T], *mat.Dense) {
 	lanes := kernels.Lanes[T]()
 	j := kernels.Tile[T]{Rows: n, Channels: channels, Stride: (n + 1) * lanes}
 	j.Data = kernels.Alloc[T](channels * j.Stride)
@@ -106,7 +106,7 @@ func jacobian[T kernels.Float](rng *rand.Rand, n, channels int, spans []Span) (k
 			}
 		}
 	}
-	return j, m
+	return &Batch[T]{j, spans}, m
 }
 
 func TestAddGram(t *testing.T) {
@@ -121,7 +121,7 @@ func testAddGram[T kernels.Float](t *testing.T) {
 		if got := int64(len(a.Data()) / kernels.Lanes[T]() * kernels.RowBytes); got != Bytes[T](n) {
 			t.Errorf("order %d takes %d bytes, but Bytes says %d", n, got, Bytes[T](n))
 		}
-		terms := 0
+		terms, batches := 0, []*Batch[T](nil)
 		for _, channels := range []int{8, 1, 3, 13} {
 			spans := []Span{{0, n}}
 			if terms > 0 {
@@ -130,11 +130,21 @@ func testAddGram[T kernels.Float](t *testing.T) {
 				spans = []Span{{cuts[0], cuts[1]}, {cuts[2], cuts[3]}, {cuts[3], cuts[4]}}
 			}
 			j, m := jacobian[T](rng, n, channels, spans)
-			a.AddGram(j, spans)
+			a.AddGram(j)
+			batches = append(batches, j)
 			want.SymRankK(want, 1, m)
 			terms += channels * kernels.Lanes[T]()
 			// Rounding errors add like a random walk, in a sum whose size is about terms.
-			checkStorage(t, a, want, epsilon[T]()*math.Pow(float64(terms), 1.5))
+			if !mat.EqualApprox(dense(a), want, epsilon[T]()*math.Pow(float64(terms), 1.5)) {
+				t.Fatalf("order %d: the sum is wrong after %d channels", n, channels)
+			}
+		}
+		together := NewSymmetric[T](n)
+		shared := NewSharedGram(together, newPool(t, 3))
+		shared.Add(batches, true)
+		shared.Add(batches[:1], true)
+		if shared.Add(batches[1:], false); !mat.EqualApprox(dense(together), want, epsilon[T]()*math.Pow(float64(terms), 1.5)) {
+			t.Errorf("order %d: the workers' shared sum is wrong", n)
 		}
 		diagonal := make([]float64, n)
 		a.Diagonal(diagonal)
@@ -261,11 +271,11 @@ func operations(n int, pool *kernels.Pool) []operation {
 	j, _ := jacobian[float64](rng, n, 8, spans)
 	a, x, dst := NewSymmetric[float64](n), normal(rng, n), make([]float64, n)
 	c, operator, shift := NewCholesky[float64](n, pool), NewOperator(a, 3, pool), slices.Repeat([]float64{1e3}, n)
-	a.AddGram(j, spans)
+	a.AddGram(j)
 	c.Factor(a, shift)
 	terms := []RankOne{{1, x}, {-1, x}, {1e-9, x}}
 	return []operation{
-		{"AddGram", 256 * size * size, func() { a.AddGram(j, spans) }},
+		{"AddGram", 256 * size * size, func() { a.AddGram(j) }},
 		{"Factor", size * size * size / 3, func() { c.Factor(a, shift) }},
 		{"Solve", 2 * size * size, func() { c.Solve(dst, x) }},
 		{"UpdateMulVec", 5 * size * size, func() { operator.UpdateMulVec(terms, dst, x) }},

@@ -1,11 +1,15 @@
 package loss
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"math"
+	"runtime/pprof"
 	"slices"
 
 	"github.com/jetpinn/jetpinn/diff"
-	"github.com/jetpinn/jetpinn/internal/linalg"
+	"github.com/jetpinn/jetpinn/internal/phase"
 	"github.com/jetpinn/jetpinn/kernels"
 	"github.com/jetpinn/jetpinn/nn"
 	"github.com/jetpinn/jetpinn/solvers/optim"
@@ -22,7 +26,8 @@ type Objective interface {
 	MeanSquares() []float64
 	// Residuals returns the values of each of a term's residuals at its points. The slices are reused.
 	Residuals(x []float64, term int) [][]float64
-	// Flops returns the operations of the dense layers in one call of Loss.
+	// Flops counts the operations that this objective and its siblings have done in dense layers, JᵀJ and its factors.
+	// A pass back through the layers counts as two passes forward.
 	Flops() float64
 	// Work estimates the work that this objective and its siblings have done, in float64 operations.
 	// It depends on neither the machine nor the number of workers.
@@ -36,7 +41,8 @@ type Objective interface {
 func New[T kernels.Float](graph *nn.Graph, coordinates []diff.Expr, terms []Term, pool *kernels.Pool) Objective {
 	set, size := kernels.For[T](), graph.Size()
 	e := &engine[T]{pool: pool, weights: kernels.Alloc[T](size), origin: kernels.Alloc[T](size)}
-	for _, spec := range terms {
+	for i, spec := range terms {
+		spec.Name = cmp.Or(spec.Name, fmt.Sprint("term ", i+1))
 		e.terms, e.first = append(e.terms, compile(set, graph, coordinates, spec)), append(e.first, e.residuals)
 		e.residuals += len(spec.Residuals)
 	}
@@ -52,11 +58,11 @@ type engine[T kernels.Float] struct {
 	first     []int // the number of each term's first residual
 	residuals int
 
-	pool     *kernels.Pool
-	workers  []*worker[T]
-	cholesky *linalg.Cholesky[T]
-	staging  staging
-	work     float64
+	pool        *kernels.Pool
+	workers     []*worker[T]
+	normal      *normal[T] // made when first needed
+	staging     staging
+	work, flops float64
 
 	weights []T
 	origin  []T // where projecting takes the Jacobian
@@ -83,9 +89,15 @@ const (
 	linearizing
 	projecting
 	listing
-	collecting
 	addingGrams
+	collecting
 )
+
+// phases labels the jobs that a term has a part in.
+var phases = [...]context.Context{
+	evaluating: phase.Evaluate, differentiating: phase.Gradient, linearizing: phase.Jacobian,
+	projecting: phase.Correction, listing: phase.Evaluate, addingGrams: phase.Gram,
+}
 
 func (e *engine[T]) Sibling() Objective {
 	o := &objective[T]{engine: e, importance: make([]float64, e.residuals), meanSquares: make([]float64, e.residuals)}
@@ -100,6 +112,7 @@ func (e *engine[T]) Sibling() Objective {
 }
 
 func (o *objective[T]) SetPoints(term int, leaves [][]float64) {
+	defer o.pool.Label(o.pool.Label(o.terms[term].sampling))
 	o.points[term].fill(o.terms[term], leaves, &o.staging)
 	o.weigh(term)
 }
@@ -125,18 +138,12 @@ func (e *engine[T]) Work() float64 {
 	return e.work * float64(kernels.Lanes[float64]()) / float64(kernels.Lanes[T]())
 }
 
-func (o *objective[T]) Flops() float64 {
-	total := 0.0
-	for i, t := range o.terms {
-		perBundle, points, _ := t.bundleShape()
-		total += float64(t.plan.Flops()) * float64(o.points[i].count*(points/perBundle))
-	}
-	return total
-}
+func (e *engine[T]) Flops() float64 { return e.flops }
 
 func (o *objective[T]) Loss(x []float64) float64 { return o.evaluate(evaluating, x) }
 
 func (o *objective[T]) Gradient(x, gradient []float64) float64 {
+	defer o.pool.Label(o.pool.Label(phase.Gradient))
 	loss := o.evaluate(differentiating, x)
 	o.collect(gradient)
 	return loss
@@ -148,14 +155,19 @@ func (o *objective[T]) Residuals(x []float64, term int) [][]float64 {
 	for i, column := range o.listed {
 		o.listed[i] = slices.Grow(column[:0], count)[:count]
 	}
-	kernels.Convert(o.weights, x)
-	o.run(listing)
+	o.begin(listing, x)
+	o.pool.Run(o)
 	return o.listed
 }
 
-func (o *objective[T]) evaluate(j job, x []float64) (loss float64) {
-	kernels.Convert(o.weights, x)
-	o.run(j)
+func (o *objective[T]) evaluate(j job, x []float64) float64 {
+	o.begin(j, x)
+	o.pool.Run(o)
+	return o.total()
+}
+
+// total gathers the workers' sums of squares, and returns the loss.
+func (o *objective[T]) total() (loss float64) {
 	clear(o.meanSquares)
 	for _, w := range o.workers {
 		kernels.Accumulate(o.meanSquares, w.squares)
@@ -198,62 +210,24 @@ func share(n, worker, workers int) (from, to int) {
 
 // Do carries out one worker's part of the current job.
 func (o *objective[T]) Do(worker int) {
-	w := o.workers[worker]
 	switch o.job {
 	case collecting:
 		o.collectRange(share(len(o.gradient), worker, len(o.workers)))
 	case addingGrams:
 		o.addGrams(worker)
 	case linearizing:
-		w.normal.gram.Zero()
-		o.sweep(worker)
-		w.flush()
+		o.linearize(worker)
 	default:
-		o.sweep(worker)
+		o.sweep(o.workers[worker])
 	}
 }
 
-// cost estimates the work of one of a term's bundles in the current job.
-func (o *objective[T]) cost(term int) float64 {
-	const expressions = 100 // stands for all that is not a layer
-	t := o.terms[term]
-	residuals, points, _ := t.bundleShape()
-	cost := float64((t.plan.Cost() + expressions) * points)
-	switch {
-	case o.job == listing && term != o.only:
-		return 0
-	case o.job == linearizing:
-		return cost + float64(t.residuals)*(3*cost+float64(residuals*t.touched)*float64(t.touched))
-	case o.job == differentiating:
-		return 3 * cost
-	case o.job == projecting:
-		return 4 * cost
-	}
-	return cost
-}
-
-// sweep takes a worker through its stretch of all the terms' bundles, the stretches being equal in cost.
-func (o *objective[T]) sweep(worker int) {
-	total := 0.0
-	for term := range o.terms {
-		total += o.cost(term) * float64(o.points[term].bundles)
-	}
-	done := 0.0
-	for term := range o.terms {
-		cost, bundles := o.cost(term), o.points[term].bundles
-		if cost == 0 {
-			continue
+func (o *objective[T]) sweep(w *worker[T]) {
+	for term, stretch := range w.stretches {
+		pprof.SetGoroutineLabels(o.terms[term].labels[o.job])
+		for index := stretch.From; index < stretch.To; index++ {
+			o.visit(w, term, index)
 		}
-		start := func(worker int) int {
-			return min(bundles, max(0, int(math.Round((total*float64(worker)/float64(len(o.workers))-done)/cost))))
-		}
-		for index, end := start(worker), start(worker+1); index < end; index++ {
-			o.visit(o.workers[worker], term, index)
-		}
-		done += cost * float64(bundles)
-	}
-	if worker == 0 {
-		o.work += total
 	}
 }
 
@@ -276,7 +250,5 @@ func (o *objective[T]) visit(w *worker[T], term, index int) {
 		w.seed(b)
 		b.forward(points, index, o.origin)
 		w.addGradient(b)
-	case linearizing:
-		w.addJacobian(b)
 	}
 }

@@ -26,7 +26,9 @@ type dense struct {
 
 func allResiduals(o Objective, terms int, x []float64) (columns [][]float64) {
 	for term := range terms {
-		columns = append(columns, o.Residuals(x, term)...)
+		for _, column := range o.Residuals(x, term) {
+			columns = append(columns, slices.Clone(column))
+		}
 	}
 	return columns
 }
@@ -140,6 +142,14 @@ func TestPointwiseTerms(t *testing.T) {
 			checkTerms(t, flow.on(n, 0), observed.on(0, 0), observed.on(n/2+1, 0), prior.on(1, 0), untrained.on(2, 0))
 		})
 	}
+}
+
+// The small matrices here are shared, as large ones are, and so are filled in several rounds.
+func TestSharedGram(t *testing.T) {
+	defer func(limit int64) { copiedBytes = limit }(copiedBytes)
+	copiedBytes = 0
+	checkTerms(t, flow.on(300, 0), observed.on(0, 0), filteredFlow.on(23, 3), observed.on(40, 0), prior.on(1, 0), untrained.on(2, 0))
+	TestStepsRepeatAndAllocateNothing(t)
 }
 
 func TestGroupedTerms(t *testing.T) {

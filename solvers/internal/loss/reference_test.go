@@ -174,7 +174,7 @@ func (e equations) on(n, group int) testTerm {
 }
 
 func (t testTerm) spec() Term {
-	return Term{parse(t.texts...), append(parse("seen", "y", "x"), TapWeight, IsCentre), t.group}
+	return Term{Residuals: parse(t.texts...), Leaves: append(parse("seen", "y", "x"), TapWeight, IsCentre), Group: t.group}
 }
 
 func (t testTerm) columns() [][]float64 {

@@ -1,16 +1,20 @@
 package loss
 
 import (
+	"context"
 	"slices"
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/linalg"
+	"github.com/jetpinn/jetpinn/internal/phase"
 	"github.com/jetpinn/jetpinn/kernels"
 	"github.com/jetpinn/jetpinn/nn"
 )
 
 // Term is the residuals that are taken on one set of points.
 type Term struct {
+	// Name labels the term in CPU profiles. The default is its number.
+	Name string
 	// Residuals are expressions of the graph's network outputs and parameters, and of Leaves.
 	Residuals []diff.Expr
 	// Leaves are what the caller supplies at each point. The coordinates are among them.
@@ -39,6 +43,10 @@ type term[T kernels.Float] struct {
 
 	groups *diff.Groups[T] // nil if not grouped
 	outer  outer[T]
+
+	// The pprof labels of each job, and of taking new points.
+	labels   [len(phases)]context.Context
+	sampling context.Context
 }
 
 // outer makes residuals of a bundle's sums, with a group in each lane.
@@ -49,7 +57,10 @@ type outer[T kernels.Float] struct {
 }
 
 func compile[T kernels.Float](set *kernels.Set[T], graph *nn.Graph, coordinates []diff.Expr, spec Term) *term[T] {
-	t := &term[T]{residuals: len(spec.Residuals)}
+	t := &term[T]{residuals: len(spec.Residuals), sampling: phase.OfTerm(phase.Sampling, spec.Name)}
+	for j, ctx := range phases {
+		t.labels[j] = phase.OfTerm(ctx, spec.Name)
+	}
 	pointwise := spec.Residuals
 	if spec.Group > 0 {
 		t.groups = diff.NewGroups(set, spec.Group)

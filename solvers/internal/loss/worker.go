@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"github.com/jetpinn/jetpinn/internal/linalg"
 	"github.com/jetpinn/jetpinn/kernels"
 )
 
@@ -12,10 +13,13 @@ type worker[T kernels.Float] struct {
 	set     *kernels.Set[T]
 	bundles []bundle[T] // one for each term
 
+	stretches []linalg.Span // the bundles of each term that the job still has for it
+	term      int           // the first that may have some
+
 	squares  []float64 // the sum of squares of each residual
 	products []T
 	gradient []T
-	normal   *normalShare[T] // made when first needed
+	jacobian *jacobian[T] // made when first needed
 }
 
 // bundle takes one term's points forward and back, a few tiles at a time.
@@ -34,6 +38,7 @@ type bundle[T kernels.Float] struct {
 
 func newWorker[T kernels.Float](set *kernels.Set[T], terms []*term[T], residuals, size int) *worker[T] {
 	w := &worker[T]{set: set, squares: kernels.Alloc[float64](residuals), products: kernels.Alloc[T](residuals * residuals), gradient: kernels.Alloc[T](size)}
+	w.stretches = make([]linalg.Span, len(terms), len(terms)+8) // The spare room keeps workers out of each other's cache lines.
 	for _, t := range terms {
 		b := bundle[T]{term: t, residuals: rowsOf(kernels.Alloc[T](t.residuals*kernels.Lanes[T]()), 0, t.residuals)}
 		_, _, tiles := t.bundleShape()

@@ -1,0 +1,177 @@
+package bench
+
+import (
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/kernels"
+	"github.com/jetpinn/jetpinn/nn"
+)
+
+// Result is a workload's speed. Each time is a median.
+type Result struct {
+	Workload  string `json:"workload"`
+	Precision string `json:"precision"`
+	Threads   int    `json:"threads"`
+	ISA       string `json:"isa"`
+
+	StepMS      float64 `json:"step_ms,omitempty"`      // one loss and its gradient
+	IterationMS float64 `json:"iteration_ms,omitempty"` // one step of Levenberg-Marquardt
+	LatencyNS   float64 `json:"latency_ns,omitempty"`   // one point, on one thread
+	PointsPerS  float64 `json:"points_per_s,omitempty"` // a batch, on all threads
+
+	// GFLOPS counts only dense layers, JᵀJ and its factors. PeakGFLOPS is the threads' rate of multiply-adds in registers.
+	GFLOPS     float64 `json:"gflops"`
+	PeakGFLOPS float64 `json:"peak_gflops"`
+	PeakShare  float64 `json:"peak_share"`
+}
+
+// meter times things on some threads, for about a set time each.
+type meter struct {
+	threads int
+	length  time.Duration
+}
+
+// Measure times the workload for about that long, after a warm-up. With 0 threads it uses every CPU.
+func (w Workload) Measure(threads int, length time.Duration) (*Result, error) {
+	if threads == 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	m, r := &meter{threads, length}, &Result{Workload: w.Name, Threads: threads, ISA: kernels.Active().String()}
+	if err := w.measure(m, w, r); err != nil {
+		return nil, err
+	}
+	r.PeakGFLOPS = m.peak(r.Precision)
+	r.PeakShare = r.GFLOPS / r.PeakGFLOPS
+	return r, nil
+}
+
+func seconds(call func()) float64 {
+	start := time.Now()
+	call()
+	return max(time.Since(start), 1).Seconds()
+}
+
+// repeat returns the seconds of each of as many calls as fit in that time, and at least one.
+func repeat(length time.Duration, call func()) (times []float64) {
+	for start := time.Now(); times == nil || time.Since(start) < length; {
+		times = append(times, seconds(call))
+	}
+	return times
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// time returns the median seconds of a call.
+func (m *meter) time(call func()) float64 {
+	repeat(m.length/4, call)
+	return median(repeat(m.length, call))
+}
+
+// task is a function that a pool runs.
+type task func(worker int)
+
+func (t task) Do(worker int) { t(worker) }
+
+// peak returns the GFLOP/s of all the threads together, in the best of some short bursts.
+func (m *meter) peak(precision string) float64 {
+	const iterations = 400_000 // a millisecond or two
+	burst := kernels.For[float64]().Peak
+	if precision == "float32" {
+		burst = kernels.For[float32]().Peak
+	}
+	pool, flops := kernels.NewPool(m.threads), make([]float64, m.threads)
+	defer pool.Close()
+	best := slices.Min(repeat(m.length/5, func() { pool.Run(task(func(worker int) { flops[worker] = burst(iterations) })) }))
+	return floats.Sum(flops) / best / 1e9
+}
+
+func (m *meter) step(w Workload, r *Result) error {
+	b, precision, err := w.start(m.threads)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	gradient, before := weightsOf(b), b.Flops()
+	b.Gradient(gradient)
+	flops := b.Flops() - before
+	each := m.time(func() { b.Gradient(gradient) })
+	r.Precision, r.StepMS, r.GFLOPS = precision, 1e3*each, flops/each/1e9
+	return nil
+}
+
+// iterationsPerSecond of the meter's length are timed. A count, and not a time, fixes them because later iterations take more corrections.
+const iterationsPerSecond = 60
+
+func (m *meter) iteration(w Workload, r *Result) error {
+	b, precision, err := w.start(m.threads)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	if err := b.Iterate(); err != nil { // The first allocates the matrices.
+		return err
+	}
+	times, before := make([]float64, max(1, int(iterationsPerSecond*min(m.length.Seconds(), 2)))), b.Flops()
+	for i := range times {
+		if times[i] = seconds(func() { err = b.Iterate() }); err != nil {
+			return err
+		}
+	}
+	r.Precision, r.IterationMS, r.GFLOPS = precision, 1e3*median(times), (b.Flops()-before)/floats.Sum(times)/1e9
+	return nil
+}
+
+func prediction[T kernels.Float](m *meter, w Workload, r *Result) error {
+	const (
+		batch = 100_000
+		calls = 1000 // of one point each, timed together because one is too quick for the clock
+	)
+	b, precision, err := w.start(1)
+	if err != nil {
+		return err
+	}
+	model := b.Model()
+	b.Close()
+	p, err := nn.NewPredictor[T](model, w.fields...)
+	if err != nil {
+		return err
+	}
+	in, out, random := p.Inputs(), p.Outputs(), rand.New(rand.NewPCG(1, 1))
+	points, results := make([]T, batch*in), make([]T, batch*out)
+	for i := range points {
+		axis := model.Axes[i%in]
+		points[i] = T(axis.Min + (axis.Max-axis.Min)*random.Float64())
+	}
+	predict := func(from, to int) { p.Predict(results[from*out:to*out], points[from*in:to*in]) }
+	r.Precision, r.LatencyNS = precision, 1e9/calls*m.time(func() {
+		for i := range calls {
+			predict(i, i+1)
+		}
+	})
+
+	pool := kernels.NewPool(m.threads)
+	defer pool.Close()
+	r.PointsPerS = batch / m.time(func() {
+		pool.Run(task(func(worker int) { predict(batch*worker/m.threads, batch*(worker+1)/m.threads) }))
+	})
+	r.GFLOPS = r.PointsPerS * forwardFlops(model, w.fields) / 1e9
+	return nil
+}
+
+// forwardFlops returns the operations of the dense layers that give those fields, or all, at a point.
+func forwardFlops(model *nn.Model, fields []string) float64 {
+	if fields == nil {
+		fields = model.Fields
+	}
+	graph, exprs := &model.Members[0][0].Graph, []diff.Expr(nil)
+	for _, name := range fields {
+		exprs = append(exprs, graph.Outputs[diff.Field(name)])
+	}
+	return float64(nn.NewPlan[float64](graph, diff.Coordinates(model.Coordinates()), exprs, false).Flops())
+}
