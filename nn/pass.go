@@ -17,6 +17,8 @@ type pass[T kernels.Float] struct {
 	network  *Network
 	nodes    []node[T]
 	live     []*node[T] // the layers that the wanted outputs depend on, in order
+	overhead int        // the cycles that its inputs take
+	points   int        // 0 unless the pass is packed
 }
 
 // node is a layer's place in the weights and in the arena.
@@ -28,6 +30,10 @@ type node[T kernels.Float] struct {
 	live    bool
 	trained bool // its value depends on weights, so it needs an adjoint
 	jet     *diff.Jet[T]
+	packed  packing[T]
+
+	// port is the first row where expressions meet the inputs or outputs, and portPitch the rows between its channels.
+	port, portPitch int
 
 	// modes says, for each source, whether this node is the first to give it an adjoint.
 	modes             []kernels.Mode
@@ -47,6 +53,11 @@ func (l *layout) take(height int) int {
 		l.free[height] = free[:len(free)-1]
 		return free[len(free)-1]
 	}
+	return l.extend(height)
+}
+
+// extend is take for rows that nothing has used before.
+func (l *layout) extend(height int) int {
 	l.rows += height
 	return l.rows - height
 }
@@ -81,6 +92,8 @@ func newPass[T kernels.Float](set *kernels.Set[T], network *Network, offset int,
 
 func (n *node[T]) height() int { return n.rows.Pitch * n.channels }
 
+func (n *node[T]) portRow(channel, unit int) int { return n.port + channel*n.portPitch + unit }
+
 // placeForward gives each node its rows. Without an adjoint, rows are reused as soon as they have been read.
 func (p *pass[T]) placeForward(arena *layout, keep bool) {
 	arena.free = map[int][]int{}
@@ -112,6 +125,19 @@ func (p *pass[T]) placeForward(arena *layout, keep bool) {
 			}
 		}
 	}
+	p.placePorts(arena)
+}
+
+// placePorts lets expressions use a tile's inputs and outputs where they lie. In a packed pass they get
+// fresh rows, so that their unused lanes never hold an earlier call's values.
+func (p *pass[T]) placePorts(arena *layout) {
+	for _, n := range append([]*node[T]{&p.nodes[0]}, p.live...) {
+		if p.points == 0 {
+			n.port, n.portPitch = n.rows.A, n.rows.Pitch
+		} else if n.index == 0 || n.Layer.Outputs != nil {
+			n.port, n.portPitch = arena.extend(n.Width*n.channels), n.Width
+		}
+	}
 }
 
 // placeBackward gives each node rows for its adjoint, which are free again once it has been passed on.
@@ -141,7 +167,7 @@ func (p *pass[T]) compile(rows map[diff.Expr]int, parameters []diff.Assignment, 
 	var jets, adjoints []diff.Expr
 	for i, input := range p.network.Inputs {
 		for c, value := range p.channels.Of(input) {
-			assignments = append(assignments, diff.Assignment{Row: first.A + c*first.Pitch + i, Value: value})
+			assignments = append(assignments, diff.Assignment{Row: p.nodes[0].portRow(c, i), Value: value})
 			jets, adjoints = append(jets, value), append(adjoints, diff.Hidden("input", len(adjoints)))
 			rows[adjoints[len(adjoints)-1]] = first.Adjoint + c*first.Pitch + i
 		}
@@ -155,7 +181,11 @@ func (p *pass[T]) compile(rows map[diff.Expr]int, parameters []diff.Assignment, 
 	forward, end := diff.Compile(rows, scratch, 1, assignments)
 	backward, tuningEnd := diff.Compile(rows, scratch, 1, tuning)
 	p.inputs, p.tuning, end = p.set.Compile(forward[0]), p.set.Compile(backward[0]), max(end, tuningEnd)
+	p.overhead = programCycles[T](forward[0])
 	for _, n := range p.live {
+		if p.points > 0 && n.Sources > 0 {
+			end = max(end, p.compileRegroup(n, scratch))
+		}
 		if f, ok := kernels.ParseActivation(n.Layer.Activation); ok {
 			jet, jetEnd := diff.NewJet(p.set, f, p.channels, n.rows, scratch)
 			n.jet, end = jet, max(end, jetEnd)
@@ -189,6 +219,10 @@ func (n *node[T]) tile(arena []T, row int) kernels.Tile[T] {
 	return kernels.Tile[T]{Data: arena[row*kernels.Lanes[T]():], Rows: n.Width, Channels: n.channels, Stride: n.stride}
 }
 
+func (n *node[T]) matrix(weights []T) kernels.Matrix[T] {
+	return kernels.Matrix[T]{Data: weights[n.Weights:], RowStride: n.Sources, ColStride: 1}
+}
+
 func (p *pass[T]) forward(arena, weights []T) {
 	p.inputs.Run(arena, 1)
 	for _, n := range p.live {
@@ -197,8 +231,7 @@ func (p *pass[T]) forward(arena, weights []T) {
 			continue
 		}
 		source := n.sources[0]
-		w := kernels.Matrix[T]{Data: weights[n.Weights:], RowStride: n.Sources, ColStride: 1}
-		p.set.MatMul(n.tile(arena, n.rows.Z), w, source.tile(arena, source.rows.A), weights[n.Biases:n.Biases+n.Width], kernels.Store)
+		p.set.MatMul(n.tile(arena, n.rows.Z), n.matrix(weights), source.tile(arena, source.rows.A), weights[n.Biases:n.End()], kernels.Store)
 		if n.jet != nil {
 			n.jet.Forward(arena)
 		}

@@ -18,7 +18,8 @@ type Plan[T kernels.Float] struct {
 	values, pullback   *kernels.Program[T]
 	count              int // of expressions
 	parameters, offset int // their number, and where they start in the weights
-	flops, cost        int
+	overhead           int // the cycles that the expressions take
+	packedSize         int // of a packed plan's weights
 
 	// Rows of the arena.
 	valueRow, seedRow, onesRow, parameterRow, parameterAdjointRow, rows int
@@ -27,6 +28,11 @@ type Plan[T kernels.Float] struct {
 // NewPlan compiles expressions of the graph's network outputs and parameters, and of the inputs.
 // The inputs are leaves, and include the coordinates. Without adjoint the plan can only go forward, in less memory.
 func NewPlan[T kernels.Float](g *Graph, inputs, exprs []diff.Expr, adjoint bool) *Plan[T] {
+	return newPlan[T](g, inputs, exprs, adjoint, 0)
+}
+
+// newPlan makes a packed plan if points is not 0. That evaluates only so many lanes, and only through bind.
+func newPlan[T kernels.Float](g *Graph, inputs, exprs []diff.Expr, adjoint bool, points int) *Plan[T] {
 	p := &Plan[T]{set: kernels.For[T](), count: len(exprs), offset: g.Offset(len(g.Networks))}
 	arena, rows := &layout{}, map[diff.Expr]int{}
 	for _, input := range inputs {
@@ -49,6 +55,9 @@ func NewPlan[T kernels.Float](g *Graph, inputs, exprs []diff.Expr, adjoint bool)
 		var channels diff.Channels
 		channels, exprs = diff.Carry(wanted, exprs)
 		pass := newPass(p.set, network, g.Offset(i), channels, wanted)
+		if points > 0 {
+			p.packedSize = pass.pack(points, p.packedSize)
+		}
 		if pass.placeForward(arena, adjoint); adjoint {
 			pass.placeBackward(arena)
 		}
@@ -68,6 +77,7 @@ func NewPlan[T kernels.Float](g *Graph, inputs, exprs []diff.Expr, adjoint bool)
 	}
 	code, scratch := diff.Compile(rows, arena.rows, 1, values, targets)
 	p.values, p.pullback, p.rows = p.set.Compile(code[0]), p.set.Compile(code[1]), scratch
+	p.overhead = programCycles[T](code[0])
 	for _, pass := range p.passes {
 		p.rows = max(p.rows, pass.compile(rows, parameters, scratch))
 	}
@@ -94,12 +104,9 @@ func (p *Plan[T]) placeParameters(g *Graph, exprs []diff.Expr, arena *layout, ro
 // bindOutputs notes the row of each channel of a pass's outputs, and pairs each with the row of its adjoint.
 func (p *Plan[T]) bindOutputs(pass *pass[T], rows map[diff.Expr]int) (targets []diff.Assignment) {
 	for _, n := range pass.live {
-		const perActivation, perChannel = 32, 10
-		p.flops += 2 * n.Width * n.Sources * n.channels
-		p.cost += n.Width * (perActivation + perChannel*n.channels)
 		for unit, name := range n.Layer.Outputs {
 			for c, leaf := range pass.channels.Leaves(name) {
-				rows[leaf] = n.rows.A + c*n.rows.Pitch + unit
+				rows[leaf] = n.portRow(c, unit)
 				targets = append(targets, diff.Assignment{Row: n.rows.Adjoint + c*n.rows.Pitch + unit, Value: leaf})
 			}
 		}
@@ -113,12 +120,6 @@ func (p *Plan[T]) NewArena() []T {
 	fill(p.tile(arena, p.onesRow, 1).Data, 1)
 	return arena
 }
-
-// Flops returns the operations of the dense layers for one point, going forward.
-func (p *Plan[T]) Flops() int { return p.flops }
-
-// Cost is Flops plus as many operations as would take the time that the layers' other work does.
-func (p *Plan[T]) Cost() int { return p.flops + p.cost }
 
 // Spans returns the sorted, disjoint ranges [from, to) of the weights that the expressions depend on.
 func (p *Plan[T]) Spans() [][2]int {

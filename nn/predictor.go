@@ -2,37 +2,24 @@ package nn
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/kernels"
 )
 
-// Predictor evaluates expressions of a model's fields. It is safe for concurrent use,
-// and works on the caller's goroutine. Predict allocates only when more calls overlap than ever before,
-// or more than twice GOMAXPROCS.
+// Predictor evaluates expressions of a model's fields. It is safe for concurrent use.
 type Predictor[T kernels.Float] struct {
 	inputs, outputs int
 	time            int // the index of the coordinate that windows divide
-	windows         []compiledWindow[T]
-	share           T // of each member in the mean
-
-	// idle holds workspaces between calls. A sync.Pool would lose them to the garbage collector.
-	idle []atomic.Pointer[workspace[T]]
+	members         [][]compiledWindow[T]
+	tileCycles      int // for all members
+	workspaces      workspaces[T]
 }
-
-type compiledWindow[T kernels.Float] struct {
-	from, to T
-	plan     *Plan[T]
-	weights  []T
-}
-
-// workspace has an arena for each window.
-type workspace[T kernels.Float] struct{ arenas [][]T }
 
 // NewPredictor compiles expressions of the model's coordinates, fields, unknowns and constants,
 // such as "u", "v_x - u_y" or "lap(p)". With none, it predicts each field.
@@ -53,32 +40,33 @@ func NewPredictor[T kernels.Float](m *Model, expressions ...string) (*Predictor[
 // CompilePredictor is NewPredictor for expressions that have been parsed or built already.
 func CompilePredictor[T kernels.Float](m *Model, exprs ...diff.Expr) (*Predictor[T], error) {
 	names := m.Coordinates()
-	p := &Predictor[T]{
-		inputs: len(names), outputs: len(exprs), time: slices.Index(names, timeName), share: 1 / T(len(m.Members)),
-		idle: make([]atomic.Pointer[workspace[T]], 2*runtime.GOMAXPROCS(0)),
-	}
-	for _, e := range exprs {
+	p := &Predictor[T]{inputs: len(names), outputs: len(exprs), time: slices.Index(names, timeName)}
+	p.workspaces.inputs, p.workspaces.outputs = p.inputs, p.outputs
+	shares := make([]diff.Expr, len(exprs)) // of one member in the mean
+	for i, e := range exprs {
 		if e.Has(diff.KindNormal) {
 			return nil, errors.New("a prediction has no normal, so it cannot hold dn(), nx, ny or nz")
 		}
+		shares[i] = diff.Scale(1/float64(len(m.Members)), e)
 	}
 	for _, member := range m.Members {
+		windows := make([]compiledWindow[T], len(member))
 		for i := range member {
-			window := &member[i]
-			raw := diff.Substitute(window.Outputs, diff.Unfiltered(exprs...)...)
-			if diff.Order(raw...) > diff.MaxOrder {
-				return nil, fmt.Errorf("this needs derivatives of a network beyond order %d", diff.MaxOrder)
+			w := &windows[i]
+			if err := w.compile(&member[i], diff.Coordinates(names), shares); err != nil {
+				return nil, err
 			}
-			w := compiledWindow[T]{T(math.Inf(-1)), T(math.Inf(1)), NewPlan[T](&window.Graph, diff.Coordinates(names), raw, false), kernels.Alloc[T](len(window.Weights))}
-			kernels.Convert(w.weights, window.Weights)
+			w.from, w.last = T(math.Inf(-1)), i == len(member)-1
 			if i > 0 {
-				w.from = T(window.From)
-				p.windows[len(p.windows)-1].to = w.from
+				w.from, windows[i-1].to = T(member[i].From), T(member[i].From)
 			}
-			p.windows = append(p.windows, w)
+			for _, r := range w.routes {
+				p.workspaces.include(r)
+			}
 		}
+		p.members, p.tileCycles = append(p.members, windows), p.tileCycles+windows[0].routes[0].cycles
 	}
-	p.release(p.acquire())
+	p.workspaces.acquire().release()
 	return p, nil
 }
 
@@ -90,77 +78,70 @@ func (p *Predictor[T]) Outputs() int { return p.outputs }
 
 // Predict evaluates at one point or many. points holds Inputs values for each point, one point after
 // another, and results receives Outputs values for each. It panics if the lengths do not fit.
+//
+// It works on the caller's goroutine, and allocates only when more calls overlap than ever before.
 func (p *Predictor[T]) Predict(results, points []T) {
+	n := p.count(results, points)
+	work := p.workspaces.acquire()
+	for i, member := range p.members {
+		if len(member) == 1 {
+			p.predictAll(&member[0], work, results, points, n, i > 0)
+			continue
+		}
+		for j := range member {
+			p.predictCovered(&member[j], work, results, points, n, i > 0)
+		}
+	}
+	work.release()
+}
+
+// PredictParallel is Predict on at most that many goroutines, or GOMAXPROCS if workers is not positive.
+// They have all finished when it returns. A batch too small to repay starting them is left to Predict.
+func (p *Predictor[T]) PredictParallel(results, points []T, workers int) {
+	n, chunk := p.count(results, points), p.chunk()
+	if n < 2*chunksPerWorker*chunk || workers == 1 {
+		p.Predict(results, points)
+		return
+	}
+	if workers <= 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	var claimed atomic.Int64
+	var running sync.WaitGroup
+	// The caller only waits: the scheduler is slow to let another core take the goroutine that was started last.
+	for range min(workers, n/(chunksPerWorker*chunk)) {
+		running.Go(func() {
+			for {
+				from := int(claimed.Add(1)-1) * chunk
+				if from >= n {
+					return
+				}
+				to := min(n, from+chunk)
+				p.Predict(results[from*p.outputs:to*p.outputs], points[from*p.inputs:to*p.inputs])
+			}
+		})
+	}
+	running.Wait()
+}
+
+const (
+	// chunkCycles is the work that a goroutine claims at a time. It is small, so that all finish together.
+	chunkCycles = 50_000
+	// chunksPerWorker is the least work that is worth waking a core for.
+	chunksPerWorker = 4
+)
+
+// chunk returns the points in a chunk: whole tiles, and enough of them for each window to fill some.
+func (p *Predictor[T]) chunk() int {
+	return max(chunkCycles/p.tileCycles, 4*len(p.members[0])-3) * kernels.Lanes[T]()
+}
+
+func (p *Predictor[T]) count(results, points []T) int {
 	n := len(points) / p.inputs
 	if len(points) != n*p.inputs || len(results) != n*p.outputs {
 		panic("nn: the lengths of results and points do not fit the predictor")
 	}
-	work, lanes := p.acquire(), kernels.Lanes[T]()
-	clear(results)
-	for from := 0; from < n; from += lanes {
-		to := min(n, from+lanes)
-		for i := range p.windows {
-			p.addTile(&p.windows[i], work.arenas[i], results[from*p.outputs:to*p.outputs], points[from*p.inputs:to*p.inputs])
-		}
-	}
-	p.release(work)
-}
-
-// addTile adds a window's share to the results of those points that fall in it.
-func (p *Predictor[T]) addTile(w *compiledWindow[T], arena, results, points []T) {
-	lanes, n, wanted := kernels.Lanes[T](), len(points)/p.inputs, false
-	for lane := 0; lane < n && !wanted; lane++ {
-		wanted = p.covers(w, points[lane*p.inputs:])
-	}
-	if !wanted {
-		return
-	}
-	for axis := range p.inputs {
-		for lane := range arena[axis*lanes:][:n] {
-			arena[axis*lanes+lane] = points[lane*p.inputs+axis]
-		}
-	}
-	w.plan.Forward(arena, w.weights)
-	values := w.plan.Values(arena).Data
-	for lane := range n {
-		if p.covers(w, points[lane*p.inputs:]) {
-			for i := range p.outputs {
-				results[lane*p.outputs+i] += p.share * values[i*lanes+lane]
-			}
-		}
-	}
-}
-
-// covers is true for a time of NaN, so that the result is NaN too.
-func (p *Predictor[T]) covers(w *compiledWindow[T], point []T) bool {
-	if p.time < 0 {
-		return true
-	}
-	outside := point[p.time] < w.from || point[p.time] >= w.to && float64(w.to) <= math.MaxFloat64
-	return !outside
-}
-
-func (p *Predictor[T]) acquire() *workspace[T] {
-	for i := range p.idle {
-		if p.idle[i].Load() != nil {
-			if work := p.idle[i].Swap(nil); work != nil {
-				return work
-			}
-		}
-	}
-	work := &workspace[T]{}
-	for _, w := range p.windows {
-		work.arenas = append(work.arenas, w.plan.NewArena())
-	}
-	return work
-}
-
-func (p *Predictor[T]) release(work *workspace[T]) {
-	for i := range p.idle {
-		if p.idle[i].CompareAndSwap(nil, work) {
-			return
-		}
-	}
+	return n
 }
 
 // PredictColumns is Predict for points given as a column for each coordinate. It returns a column for each output.

@@ -1,8 +1,10 @@
 package nn
 
 import (
+	"fmt"
 	"math"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -70,6 +72,17 @@ func predict[T kernels.Float](p *Predictor[T], points []T) []T {
 	return results
 }
 
+// wantSame demands the same bits of two routes. The portable MatMul adds its bias first, so there they may round differently.
+func wantSame[T kernels.Float](t *testing.T, got, want []T, portableTolerance float64, what string) {
+	t.Helper()
+	if kernels.Active() != kernels.Generic {
+		portableTolerance = 0
+	}
+	for i := range want {
+		wantNear(t, float64(got[i]), float64(want[i]), portableTolerance, "%T: %s: result %d", got, what, i)
+	}
+}
+
 func TestPredictor(t *testing.T) {
 	checkPredictor[float64](t, 1e-13)
 	checkPredictor[float32](t, 1e-5)
@@ -87,10 +100,8 @@ func checkPredictor[T kernels.Float](t *testing.T, tolerance float64) {
 			wantNear(t, float64(all[i*outputs+j]), want, tolerance, "%T: %s at point %d", all, testExpressions[j], i)
 		}
 	}
-	for _, n := range []int{0, 1, lanes - 1, lanes, lanes + 1} {
-		if got := predict(p, converted[T](points[3:3+3*n])); !slices.Equal(got, all[outputs:][:n*outputs]) {
-			t.Errorf("%T: a batch of %d changes the results", all, n)
-		}
+	for n := range 2 * lanes {
+		wantSame(t, predict(p, converted[T](points[3:3+3*n])), all[outputs:][:n*outputs], tolerance, fmt.Sprint("a batch of ", n))
 	}
 
 	spoilt := converted[T](points)
@@ -99,6 +110,7 @@ func checkPredictor[T kernels.Float](t *testing.T, tolerance float64) {
 	if !math.IsNaN(float64(got[0])) {
 		t.Errorf("%T: a time of NaN gives %v", all, got[0])
 	}
+	wantNear(t, float64(got[2]), expected(m, []float64{5, 0, 0})[2], tolerance, "%T: nu at a time of NaN", all)
 	// Package math finishes the sines of a tile that holds a NaN, so its other points may round differently.
 	for i := outputs; i < len(all); i++ {
 		wantNear(t, float64(got[i]), float64(all[i]), tolerance, "%T: result %d, beside a NaN,", all, i)
@@ -111,9 +123,8 @@ func TestPredictColumns(t *testing.T) {
 	columns := [][]float64{uniform(random, n), uniform(random, n), uniform(random, n)}
 	got := p.PredictColumns(columns)
 	for _, i := range []int{0, 255, 256, n - 1} {
-		if want := predict(p, []float64{columns[0][i], columns[1][i], columns[2][i]}); !slices.Equal([]float64{got[0][i], got[1][i]}, want) {
-			t.Errorf("point %d gives %v and %v, want %v", i, got[0][i], got[1][i], want)
-		}
+		want := predict(p, []float64{columns[0][i], columns[1][i], columns[2][i]})
+		wantSame(t, []float64{got[0][i], got[1][i]}, want, 1e-13, fmt.Sprint("point ", i))
 	}
 }
 
@@ -143,8 +154,14 @@ func TestPredictAllocatesNothing(t *testing.T) {
 	p := must(NewPredictor[float32](testModel(), testExpressions...))
 	points := converted[float32](uniform(seeded(6), 3*70))
 	results := predict(p, points)
-	if n := testing.AllocsPerRun(3, func() { p.Predict(results, points) }); n != 0 {
-		t.Errorf("Predict allocates %v times", n)
+	if n := testing.AllocsPerRun(3, func() {
+		runtime.GC()
+		var result [6]float32
+		p.Predict(result[:], []float32{1, 0, 0})
+		p.Predict(results, points)
+		p.PredictParallel(results, points, 0)
+	}); n != 0 {
+		t.Errorf("small calls allocate %v times", n)
 	}
 }
 
@@ -152,12 +169,12 @@ func TestPredictFromManyGoroutines(t *testing.T) {
 	p := must(NewPredictor[float64](testModel(), "u", "p_t"))
 	var callers sync.WaitGroup
 	start := make(chan struct{})
-	for caller := range min(len(p.idle)+4, 32) {
-		points := uniform(seeded(uint64(caller)), 3*40)
+	for caller := range 16 {
+		points := uniform(seeded(uint64(caller)), 3*(1+caller*caller/4))
 		want := predict(p, points)
 		callers.Go(func() {
 			<-start
-			for range 20 {
+			for range 200 {
 				if !slices.Equal(predict(p, points), want) {
 					t.Errorf("caller %d got other results", caller)
 					return
@@ -169,13 +186,42 @@ func TestPredictFromManyGoroutines(t *testing.T) {
 	callers.Wait()
 }
 
+func TestOverlappingCallsGetTheirOwnWorkspaces(t *testing.T) {
+	p := must(NewPredictor[float64](testModel()))
+	distinct := map[*workspace[float64]]bool{}
+	for range 2 {
+		held := []*workspace[float64]{p.workspaces.acquire(), p.workspaces.acquire(), p.workspaces.acquire()}
+		for _, work := range held {
+			distinct[work] = true
+			work.release()
+		}
+		if len(distinct) != len(held) {
+			t.Fatalf("%d calls at a time have used %d workspaces", len(held), len(distinct))
+		}
+	}
+}
+
+func TestPredictParallel(t *testing.T) {
+	for _, m := range []*Model{testModel(), narrowModel()} {
+		p := must(NewPredictor[float64](m))
+		threshold := 2 * chunksPerWorker * p.chunk()
+		points := uniform(seeded(9), p.Inputs()*(2*threshold+1))
+		want := predict(p, points)
+		for workers, n := range []int{threshold, threshold + 1, threshold - 1, 2*threshold + 1} {
+			got := slices.Repeat([]float64{7}, n*p.Outputs())
+			p.PredictParallel(got, points[:n*p.Inputs()], workers)
+			wantSame(t, got, want[:len(got)], 1e-13, fmt.Sprint(n, " points on ", workers, " workers"))
+		}
+	}
+}
+
 func TestEmbeddingLinksLittle(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs the go command")
 	}
 	const ours = "github.com/jetpinn/jetpinn/"
 	allowed := []string{
-		ours + "nn", ours + "diff", ours + "kernels", ours + "asm", ours + "internal/safefile",
+		ours + "nn", ours + "diff", ours + "kernels", ours + "asm", ours + "internal/safefile", ours + "internal/phase",
 		"golang.org/x/sys/cpu", "github.com/agnivade/levenshtein",
 	}
 	list := must(exec.Command("go", "list", "-deps", "-f", `{{if or (not .Standard) (eq .ImportPath "flag" "image")}}{{.ImportPath}}{{end}}`, ".").Output())
