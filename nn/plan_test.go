@@ -94,9 +94,9 @@ var relations = []relation{
 	leaves("u_xxyy", "v_xxxx", "p_txxy"),
 }
 
-func TestPlans(t *testing.T) {
-	// The kernels take rows in blocks of 3, 4 and 6.
-	widths, n := []int{1, 2, 3, 4, 5, 6, 7, 11, 12, 13, 33}, 0
+// forEachGraph checks every architecture with every activation and relation, taking the widths in turn.
+func forEachGraph(t *testing.T, widths []int, check func(t *testing.T, g *Graph, tuned bool, r relation)) {
+	n := 0
 	for a, architecture := range architectures {
 		for f, activation := range activations {
 			for r, relation := range relations {
@@ -106,13 +106,19 @@ func TestPlans(t *testing.T) {
 					continue
 				}
 				t.Run(fmt.Sprint(architecture, " ", activation, " ", width, " ", relation.texts[0]), func(t *testing.T) {
-					g := testGraph(architecture, activation, width, tuned)
-					checkPlan[float64](t, g, tuned, relation, 1e-11, 1e-7)
-					checkPlan[float32](t, g, tuned, relation, 2e-4, 2e-3)
+					check(t, testGraph(architecture, activation, width, tuned), tuned, relation)
 				})
 			}
 		}
 	}
+}
+
+func TestPlans(t *testing.T) {
+	// The kernels take rows in blocks of 3, 4 and 6.
+	forEachGraph(t, []int{1, 2, 3, 4, 5, 6, 7, 11, 12, 13, 33}, func(t *testing.T, g *Graph, tuned bool, r relation) {
+		checkPlan[float64](t, g, tuned, r, 1e-11, 1e-7)
+		checkPlan[float32](t, g, tuned, r, 2e-4, 2e-3)
+	})
 }
 
 func converted[T kernels.Float](values []float64) []T {

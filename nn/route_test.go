@@ -12,25 +12,12 @@ import (
 
 func TestPackedPlans(t *testing.T) {
 	// A row holds 32 or 64 units, and an mlp's second layer is one wider than its first.
-	widths, n := []int{1, 7, 31, 32, 33, 63, 64, 65, 3, 97, 129}, 0
-	for a, architecture := range architectures {
-		for f, activation := range activations {
-			for r, relation := range relations {
-				n++
-				width, tuned := widths[n%len(widths)], (a+f+r/2)%2 == 0
-				if testing.Short() && (a+2*f+3*r)%11 != 0 {
-					continue
-				}
-				t.Run(fmt.Sprint(architecture, " ", activation, " ", width, " ", relation.texts[0]), func(t *testing.T) {
-					g := testGraph(architecture, activation, width, tuned)
-					window, points := &Window{Graph: *g, Weights: randomWeights(g, seeded(1))}, uniform(seeded(2), 3*slices.Max(packedPoints))
-					want := relation.values(fieldsAt(g, tuned, window.Weights, points))
-					checkPacked[float64](t, window, relation, points, want, 1e-11)
-					checkPacked[float32](t, window, relation, points, want, 2e-4)
-				})
-			}
-		}
-	}
+	forEachGraph(t, []int{1, 7, 31, 32, 33, 63, 64, 65, 3, 97, 129}, func(t *testing.T, g *Graph, tuned bool, r relation) {
+		window, points := &Window{Graph: *g, Weights: randomWeights(g, seeded(1))}, uniform(seeded(2), 3*slices.Max(packedPoints))
+		want := r.values(fieldsAt(g, tuned, window.Weights, points))
+		checkPacked[float64](t, window, r, points, want, 1e-11)
+		checkPacked[float32](t, window, r, points, want, 2e-4)
+	})
 }
 
 // checkPacked compares each packed plan, however costly, with a tile, and with the values wanted at the first point.
