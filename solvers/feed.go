@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/jetpinn/jetpinn/internal/geom"
 	"github.com/jetpinn/jetpinn/kernels"
 	"github.com/jetpinn/jetpinn/solvers/internal/loss"
@@ -48,15 +50,15 @@ type feed struct {
 	streams   []*stream
 
 	// Scratch.
-	groups columns
-	sizes  []float64
-	picked []int
+	groups         columns
+	sizes, volumes []float64
+	picked         []int
 }
 
 func (f *fit) newFeed(objective loss.Objective, counts []int, method geom.Method) *feed {
 	fd := &feed{objective: objective}
 	for i, s := range f.sources {
-		fd.streams = append(fd.streams, newStream(s, counts[i], method))
+		fd.streams = append(fd.streams, newStream(s, counts[i], method, f.poles))
 	}
 	return fd
 }
@@ -131,11 +133,29 @@ func (f *feed) drawByResidual(candidates *feed, weights []float64, random *rand.
 			continue
 		}
 		picks, pool := int(knob("pick", 0.3)*float64(s.count)), candidates.streams[i]
-		pool.drawFromRegion(int(knob("cand", 4))*s.count, random.Uint64())
+		pool.drawFromRegion(int(knob("cand", 4))*s.count, random)
+		f.volumes = f.searchLayers(f.volumes[:0], pool, random)
 		candidates.load(i)
-		f.picked = pickInProportion(f.picked[:0], candidates.measure(i, weights), picks, random.Float64())
-		s.drawFromRegion(s.count-picks, random.Uint64())
+		sizes := candidates.measure(i, weights)
+		floats.Mul(sizes, f.volumes)
+		f.picked = pickInProportion(f.picked[:0], sizes, picks, random.Float64())
+		s.drawFromRegion(s.count-picks, random)
 		s.points = s.points.gather(pool.points, f.picked)
 		f.load(i)
 	}
+}
+
+// searchLayers moves some of an equation's candidates very close to the conditions' points, where a thin layer would
+// hide between evenly spread ones. It appends the volume that each candidate stands for, beside an unmoved one's.
+func (f *feed) searchLayers(volumes []float64, pool *stream, random *rand.Rand) []float64 {
+	for i := range pool.points.len() {
+		volume, other := 1.0, f.streams[random.IntN(len(f.streams))]
+		if pool.kind == Equation && other.kind == Condition && pool.movable() && other.points.len() > 0 && random.Float64() < knob("layers", 0.3) {
+			volume = math.Pow(10*thinnest, random.Float64())
+			pool.approach(i, other, random.IntN(other.points.len()), volume)
+			volume = math.Pow(volume, knob("vol", 1))
+		}
+		volumes = append(volumes, volume)
+	}
+	return volumes
 }

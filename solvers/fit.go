@@ -15,12 +15,12 @@ type fit struct {
 	system *problem.System // with the window's range of time
 	span   span
 
-	sources           []*source
-	relations         []*relation // of all sources, in order
-	scales            map[string]fieldScale
-	cycle             *cycle // nil unless a network asks for one
-	uses              []DataUse
-	corners, suspects []corner // where the solution is singular, and where it may be
+	sources   []*source
+	relations []*relation // of all sources, in order
+	scales    map[string]fieldScale
+	cycle     *cycle // nil unless a network asks for one
+	uses      []DataUse
+	poles     []pole
 
 	trial *trial
 	// best is the trial's weights with the least validation loss, and latest the last validation loss.
@@ -31,10 +31,15 @@ type fit struct {
 	latest float64
 
 	// What the automatic recipe carries from one stage to the next.
-	rung      int       // of the ladder of widths
-	plenty    []float64 // a factor on each source's number of points
-	damping   float64
-	measured  bool    // the scales come from a solution
+	rung     int       // of the ladder of widths
+	plenty   []float64 // a factor on each source's number of points
+	damping  float64
+	measured bool // the scales come from a solution
+	settled bool // nothing is left to change but the width
+	attempts attempts
+	// suspects are the corners that held much of the loss when it was last looked at, and was suspected.
+	suspects  []pole
+	suspected float64
 	physics   float64 // a factor on the weights of equations and conditions
 	tightened float64 // their loss over the data's, when that factor last rose
 }
@@ -52,12 +57,11 @@ func (r *run) newFit(w *window) (*fit, error) {
 		}
 	}
 	if f.system.Train.Scaling != "none" {
-		f.scales = scaleProblem(f.system, f.sources)
+		f.poles = smallHoles(f.whole)
 	}
 	for _, s := range f.sources {
 		f.relations = append(f.relations, s.relations...)
 	}
-	f.weigh()
 	if slices.ContainsFunc(f.system.Networks, func(n problem.NamedNetwork) bool { return n.Cycle }) {
 		f.cycle = findCycle(f.system, f.sources, false)
 	}
@@ -65,10 +69,14 @@ func (r *run) newFit(w *window) (*fit, error) {
 	return f, nil
 }
 
-// restart gives the fit its first networks.
+// restart gives the fit its first scales and networks.
 func (f *fit) restart() {
-	f.rung, f.damping, f.measured, f.plenty = 0, 0, f.scales == nil || knob("nomeasure", 0) > 0, slices.Repeat([]float64{1}, len(f.sources))
-	f.trial = f.newTrial(f.networks(f.firstWidth()))
+	if f.system.Train.Scaling != "none" {
+		f.scales = f.scaleProblem()
+	}
+	f.weigh()
+	f.rung, f.damping, f.settled, f.measured, f.plenty = 0, 0, false, f.scales == nil, slices.Repeat([]float64{1}, len(f.sources))
+	f.trial = f.newTrial(f.networks(f.firstWidth()), firstSlope)
 }
 
 // compile returns the loss of the current trial, with unit weights.
@@ -81,8 +89,8 @@ func (f *fit) compile(precision string) loss.Objective {
 		}
 		for _, r := range s.relations {
 			residual := diff.Scale(1/r.scale, diff.Substitute(f.trial.placed, r.residual)[0])
-			if s.group == nil {
-				residual = diff.Mul(f.soften(r), residual)
+			if s.softens() {
+				residual = diff.Mul(softening(f.whole, f.poles, diff.Order(r.residual)), residual)
 			}
 			term.Residuals = append(term.Residuals, residual)
 		}

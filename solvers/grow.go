@@ -1,9 +1,7 @@
 package solvers
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
@@ -11,118 +9,103 @@ import (
 // ladder is the widths that a network grows through. Each rung has about 1.6 times the weights of the one before.
 var ladder = []int{10, 13, 16, 20, 25, 32, 40, 50, 64}
 
-// refine trains with Levenberg-Marquardt, and widens the networks whenever progress is slow and the time left
-// pays for enough steps with more weights. It stays on the rungs below top.
-func (f *fit) refine(until, tolerance float64, top int) (ending, error) {
+// goal is what a fit is refined towards.
+type goal struct {
+	until     float64 // on the run's clock
+	tolerance float64
+	// rough is set for a trial that stays on the lowest rungs, and gives up when progress is slow.
+	rough bool
+}
+
+// refine trains with Levenberg-Marquardt. Whenever progress is slow it looks for the cause: a bad start, scales or
+// weights that are out, a singular corner, or else too small a network, which it widens if the time left pays for that.
+func (f *fit) refine(g goal) (ending, error) {
 	for {
-		st := f.complete(problem.Stage{})
-		st.Optimizer, st.Precision, st.until, st.tolerance, st.automatic = "lm", "float64", until, tolerance, true
-		if !f.measured {
-			st.tolerance = max(tolerance, knob("measureat", 2e-2))
-		}
-		var wider *trial
-		if f.rung+1 < top {
-			f.rung++
-			wider = f.newTrial(f.networks(ladder[f.rung]))
-			f.rung--
-		}
-		began, first := f.clock.now(), f.iterations
-		affordable := func() bool {
-			if wider == nil || len(wider.weights) == len(f.trial.weights) || f.checkMemory("lm", len(wider.weights)) != nil {
-				return false
-			}
-			size := len(wider.weights)
-			dearer := f.iterationCost(size, f.interiorPoints(size)) / f.iterationCost(len(f.trial.weights), st.Points)
-			return (f.clock.now()-began)/float64(max(1, f.iterations-first))*dearer*knob("afford", 100) < until-f.clock.now()
-		}
-		nearly := func() bool {
-			return top == len(ladder) && f.system.Train.Tolerance == 0 && math.Sqrt(f.best.loss) < knob("nearly", 10)*tolerance
-		}
-		var pace pace
-		st.slow = func(iteration int) bool {
-			gain := pace.gain(iteration, f.best.loss)
-			switch {
-			case f.atNoise():
-				return gain < 1.002
-			case f.balances() && gain < knob("slowdata", 1.05) && (!f.measured || f.tighter() > 0):
-				return true
-			case f.best.loss > knob("high", 1e-6):
-				return gain < knob("slowhigh", 1.15) && (affordable() || top < len(ladder))
-			}
-			return gain < knob("slow", 1.5) && (affordable() || nearly() || top < len(ladder))
-		}
-		end, err := f.train(st)
-		if !f.measured && end == slowed && f.outgrown() {
-			return f.trainWide(until)
-		}
-		if !f.measured && (end == converged || end == slowed && (f.rung > 0 || len(f.system.Data) > 0)) {
+		end, wider, err := f.climb(g)
+		stuck := end == slowed || end == stalled
+		switch {
+		case err != nil, !stuck && end != converged, end == converged && f.measured:
+			return end, err
+		case stuck && !f.measured && f.outgrown():
+			return f.trainWide(g.until)
+		case !g.rough && f.retry(stuck):
+		case !f.measured && (end == converged || f.rung > 0 || len(f.system.Data) > 0):
 			if err := f.remeasure(); err != nil {
 				return "", err
 			}
-			continue
-		}
-		if (end == slowed || end == stalled) && f.tighten() {
-			continue
-		}
-		if (end == slowed || end == stalled) && f.atNoise() {
+		case f.tighten():
+		case f.atNoise():
 			return fitted, nil
-		}
-		if end == slowed && nearly() {
+		case f.nearly(g):
 			return converged, nil
-		}
-		if end == slowed && f.rung < 3 && f.findCorners(!affordable()) {
+		case f.rung < 3 && f.findCorners(wider == nil):
 			f.restart()
-			continue
+		case wider != nil:
+			wider.inherit(f.trial)
+			const caution = 100 // the new units' first steps are long
+			f.trial, f.rung, f.damping, f.settled = wider, f.rung+1, caution*f.damping, false
+		case end == slowed && !g.rough:
+			f.settled = true
+		default:
+			return end, nil
 		}
-		if err != nil || end != slowed && end != stalled || !affordable() {
-			return end, err
-		}
-		wider.inherit(f.trial)
-		f.trial, f.rung, f.damping = wider, f.rung+1, f.damping*knob("redamp", 100)
 	}
 }
 
-// pace measures progress.
-type pace struct {
-	losses []float64 // the least by each iteration
+// climb trains until there is something to change. It returns the networks of the next rung, if they can be afforded.
+func (f *fit) climb(g goal) (end ending, wider *trial, err error) {
+	st := f.complete(problem.Stage{Optimizer: "lm", Precision: "float64"})
+	st.until, st.tolerance, st.automatic = g.until, g.tolerance, true
+	if !f.measured {
+		st.tolerance = max(g.tolerance, roughEnoughToMeasure)
+	}
+	if f.rung+1 < len(ladder) && (!g.rough || f.rung == 0) {
+		wider = f.newTrial(f.networks(ladder[f.rung+1]), firstSlope)
+	}
+	began, first := f.clock.now(), f.iterations
+	affordable := func() bool {
+		if wider == nil || len(wider.weights) == len(f.trial.weights) || f.checkMemory("lm", len(wider.weights)) != nil {
+			return false
+		}
+		size := len(wider.weights)
+		dearer := f.iterationCost(size, f.interiorPoints(size)) / f.iterationCost(len(f.trial.weights), f.interiorPoints(len(f.trial.weights)))
+		return (f.clock.now()-began)/float64(max(1, f.iterations-first))*dearer*knob("afford", 100) < g.until-f.clock.now()
+	}
+	var pace pace
+	st.slow = func(iteration int) bool {
+		gain, least := pace.gain(iteration, f.best.loss), knob("slow", 1.5)
+		switch {
+		case f.atNoise():
+			return gain < 1.002
+		case f.balances() && gain < 1.05 && (!f.measured || f.tighter() > 0):
+			return true
+		case f.best.loss > 1e-6: // Features are found on plateaus, and small networks cross them cheaply.
+			least = knob("slowhigh", 1.15)
+		}
+		return gain < least && (g.rough || !f.settled || f.nearly(g) || affordable())
+	}
+	if end, err = f.train(st); !affordable() {
+		wider = nil
+	}
+	return end, wider, err
 }
+
+// nearly reports whether the loss is so close to the default tolerance that the rest is not worth a larger network.
+func (f *fit) nearly(g goal) bool {
+	return !g.rough && f.measured && f.system.Train.Tolerance == 0 && math.Sqrt(f.best.loss) < 10*g.tolerance
+}
+
+// pace measures progress, from the least loss by each iteration.
+type pace []float64
 
 // gain returns the factor by which the root of the loss has fallen lately, or +Inf if it is too soon to say.
 func (p *pace) gain(iteration int, loss float64) float64 {
-	for len(p.losses) <= iteration {
-		p.losses = append(p.losses, loss)
+	const lately = 10
+	for len(*p) <= iteration {
+		*p = append(*p, loss)
 	}
-	then := iteration - int(knob("lately", 10))
-	if then < 0 || p.losses[then] == 0 {
+	if iteration < lately {
 		return math.Inf(1)
 	}
-	return math.Sqrt(p.losses[then] / loss)
-}
-
-// outgrown reports whether the data hold far more detail than the first networks do, in so many dimensions
-// that Levenberg-Marquardt could not afford networks that would.
-func (f *fit) outgrown() bool {
-	train := f.system.Train
-	given := slices.ContainsFunc(f.system.Networks, func(n problem.NamedNetwork) bool { return n.Hidden != nil })
-	return train.Optimizer != "lm" && !given && len(f.system.Coordinates) >= 3 && f.underfit() > largeUnderfit
-}
-
-// trainWide starts again with wide networks and a stochastic optimiser. If the data repeat in time, the networks see their phase too.
-func (f *fit) trainWide(until float64) (ending, error) {
-	if f.cycle == nil {
-		f.cycle = findCycle(f.system, f.sources, true)
-	}
-	f.trial = f.newTrial(f.networks(f.wideWidth(until - f.clock.now())))
-	st := f.complete(problem.Stage{Optimizer: "soap", Precision: cmp.Or(f.system.Train.Precision, "float32")})
-	st.until = until
-	return f.train(st)
-}
-
-// wideWidth returns the width that a stochastic optimiser trains best in so many seconds.
-func (f *fit) wideWidth(seconds float64) int {
-	most := 128
-	if len(f.system.Unknowns) > 0 {
-		most = 40 // standard errors need JᵀJ
-	}
-	return min(most, max(24, 8*int(math.Round(knob("wide", 2)*math.Pow(seconds, 0.25)))))
+	return math.Sqrt((*p)[iteration-lately] / loss)
 }

@@ -25,8 +25,11 @@ type trial struct {
 	settings []problem.Network
 }
 
+// firstSlope bounds the first layer's weights at the start, unless a smoother start is wanted.
+const firstSlope = 3
+
 // newTrial builds and initialises the networks. With no scales, inputs and outputs are left in the user's units.
-func (f *fit) newTrial(settings []problem.Network) *trial {
+func (f *fit) newTrial(settings []problem.Network, slope float64) *trial {
 	system, scales, random := f.system, f.scales, f.initial
 	t := &trial{placed: map[diff.Expr]diff.Expr{}, settings: settings}
 	for i, setting := range settings {
@@ -51,7 +54,7 @@ func (f *fit) newTrial(settings []problem.Network) *trial {
 	for i := range t.Networks {
 		t.Networks[i].Xavier(t.weights[t.Offset(i):], random)
 		if settings[i].Init != "xavier" {
-			spread(&t.Networks[i], t.weights[t.Offset(i):], knob("w0", 3), random)
+			spread(&t.Networks[i], t.weights[t.Offset(i):], slope, random)
 		}
 	}
 	return t
@@ -84,7 +87,7 @@ func (f *fit) networkInputs(network problem.NamedNetwork) []diff.Expr {
 			inputs = append(inputs, diff.Scale(knob("s"+c.Name, 1), scaledCoordinate(c)))
 		}
 	}
-	for _, c := range f.corners {
+	for _, c := range f.poles {
 		inputs = append(inputs, c.features(f.whole)...)
 	}
 	return append(inputs, network.Inputs...)

@@ -21,7 +21,7 @@ func (r *run) follow() (fits []*fit, end ending, err error) {
 		if f.evolves() {
 			return r.march()
 		}
-		end, err = f.refine(r.clock.budget, r.tolerance(), len(ladder))
+		end, err = f.refine(goal{until: r.clock.budget, tolerance: r.tolerance()})
 		return []*fit{f}, end, err
 	}
 	stages := train.Stages

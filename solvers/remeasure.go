@@ -2,6 +2,7 @@ package solvers
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -9,12 +10,49 @@ import (
 	"github.com/jetpinn/jetpinn/diff"
 )
 
+// roughEnoughToMeasure is the root of a loss at which the fields have their shape.
+const roughEnoughToMeasure = 0.02
+
 // remeasure sets the scales of equations and conditions afresh, from the sizes that a rough solution shows the fields and
 // their derivatives to have. The first scales know nothing of wavelengths or layers, and can be far out.
 func (f *fit) remeasure() error {
-	const most = 30 // a field that is nearly constant has no size to go by
+	const least = 1.0 / 30 // a field that is nearly constant has no size to go by
 	f.measured = true
-	s, model := newScaler(f.system, f.sources, maps.Clone(f.scales)), newModel(f.whole, f)
+	s, err := f.measure(least)
+	if err != nil {
+		return err
+	}
+	for _, p := range s.probes {
+		if size := s.sensitivity(p, ""); p.kind != Data && size > 0 && finite(size) {
+			p.scale = size
+		}
+	}
+	return nil
+}
+
+// trueSizes returns, for each relation that has a part free of fields, the size of that part or of the rest, as the fields are.
+// The size of the others is +Inf, since a field that is rightly zero has none. They are a check on the scales.
+func (f *fit) trueSizes() ([]float64, error) {
+	sizes := slices.Repeat([]float64{math.Inf(1)}, len(f.relations))
+	if f.scales == nil {
+		return sizes, nil
+	}
+	s, err := f.measure(0)
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range s.probes {
+		given := diff.Add(slices.DeleteFunc(diff.Summands(p.residual), func(e diff.Expr) bool { return e.Has(diff.KindField) })...)
+		if drive := rms(s.evaluate(p, "", given)[0]); drive > 0 && p.kind != Data {
+			sizes[i] = max(drive, s.sensitivity(p, ""))
+		}
+	}
+	return sizes, nil
+}
+
+// measure returns a scaler that goes by the sizes that the fields have now, or by a share of their scales if that is more.
+func (f *fit) measure(least float64) (*scaler, error) {
+	s, model := f.newScaler(maps.Clone(f.scales)), newModel(f.whole, f)
 	raw := &model.Members[0][0].Graph
 	raw.Outputs = maps.Clone(f.trial.placed)
 	for _, name := range model.Unknowns {
@@ -35,24 +73,22 @@ func (f *fit) remeasure() error {
 			continue
 		}
 		jets = diff.Find(diff.KindField, jets...)
-		values, err := predict(model, points, jets)
+		softened := make([]diff.Expr, len(jets))
+		for i, jet := range jets {
+			softened[i] = diff.Mul(softening(f.whole, f.poles, len(jet.Along())), jet)
+		}
+		values, err := predict(model, points, softened)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for i, jet := range jets {
 			mean, spread := meanAndSpread(values[i])
 			if s.sizes[jet] = typicalSize(values[i]); jet == leaf {
-				s.fields[field.Name], s.sizes[jet] = fieldScale{mean, spread}, max(spread, f.scales[field.Name].scale/most)
+				s.fields[field.Name], s.sizes[jet] = fieldScale{mean, spread}, max(spread, least*f.scales[field.Name].scale)
 			}
 		}
 	}
-	for _, p := range s.probes {
-		if size := s.sensitivity(p, ""); p.kind != Data && size > 0 && finite(size) {
-			trace("  rescale %s %.2g -> %.2g", p.name, p.scale, size)
-			p.scale = size
-		}
-	}
-	return nil
+	return s, nil
 }
 
 // typicalSize is the mean of the absolute values. Unlike their root mean square, a thin layer does not decide it.

@@ -26,6 +26,7 @@ type fieldScale struct{ offset, scale float64 }
 type scaler struct {
 	system   *problem.System
 	fields   map[string]fieldScale
+	poles    []pole
 	probes   []probe
 	unknowns map[diff.Expr]diff.Expr // their values
 	// sizes, if not nil, are the spreads that the fields and their derivatives have been found to have.
@@ -42,22 +43,23 @@ type probe struct {
 	noise    columns
 }
 
-func newScaler(system *problem.System, sources []*source, fields map[string]fieldScale) *scaler {
-	s := &scaler{system: system, fields: fields, unknowns: map[diff.Expr]diff.Expr{}}
+func (f *fit) newScaler(fields map[string]fieldScale) *scaler {
+	system := f.system
+	s := &scaler{system: system, poles: f.poles, fields: fields, unknowns: map[diff.Expr]diff.Expr{}}
 	for _, unknown := range system.Unknowns {
 		s.unknowns[diff.Variable(unknown.Name)] = diff.Const(unknown.Start)
 	}
 	random := newRandom(0, streamScales)
-	for _, source := range sources {
+	for _, source := range f.sources {
 		s.addProbes(source, random)
 	}
 	return s
 }
 
 // scaleProblem sets the scale of each relation, and returns those of the fields.
-func scaleProblem(system *problem.System, sources []*source) map[string]fieldScale {
-	s := newScaler(system, sources, map[string]fieldScale{})
-	for _, field := range system.Fields {
+func (f *fit) scaleProblem() map[string]fieldScale {
+	s := f.newScaler(map[string]fieldScale{})
+	for _, field := range f.system.Fields {
 		s.fields[field.Name] = s.fromValues(field.Name)
 	}
 	s.balanceFields()
@@ -74,7 +76,7 @@ func (s *scaler) addProbes(source *source, random *rand.Rand) {
 	if source.kind == Data {
 		points = source.rows.window(0, min(16*count, source.rows.len()))
 	} else {
-		points = source.sample(count, streamScales)
+		points = source.sample(count, s.poles)
 	}
 	for _, r := range source.relations {
 		p := probe{relation: r, source: source, residual: pointwise(source, r.residual), points: points}
@@ -85,6 +87,7 @@ func (s *scaler) addProbes(source *source, random *rand.Rand) {
 			}
 		}
 		p.jets = diff.Find(diff.KindField, p.residual)
+		p.residual = s.softened(p)
 		for range p.jets {
 			noise := make([]float64, p.points.len())
 			for i := range noise {
@@ -94,6 +97,19 @@ func (s *scaler) addProbes(source *source, random *rand.Rand) {
 		}
 		s.probes = append(s.probes, p)
 	}
+}
+
+// softened returns a probe's residual as the loss weighs it near the poles, in terms of derivatives that are weighed likewise.
+func (s *scaler) softened(p probe) diff.Expr {
+	if s.poles == nil || !p.source.softens() {
+		return p.residual
+	}
+	return diff.Mul(softening(s.system, s.poles, diff.Order(p.residual)), diff.Rewrite(func(e diff.Expr) (diff.Expr, bool) {
+		if e.Kind() != diff.KindField {
+			return e, false
+		}
+		return diff.Div(e, softening(s.system, s.poles, len(e.Along()))), true
+	}, p.residual)[0])
 }
 
 // pointwise returns a residual with each integral or filtered part as it would be if it were the same everywhere.
@@ -213,10 +229,28 @@ func (s *scaler) balanceFields() {
 func (s *scaler) balance(name string) (needed float64) {
 	for _, p := range s.probes {
 		if gain := s.sensitivity(p, name); gain > 0 {
-			needed = max(needed, rms(s.evaluate(p, name, p.residual)[0])/gain)
+			needed = max(needed, s.change(p, name, gain))
 		}
 	}
 	return needed
+}
+
+// change returns the change in a field that balances a relation. Terms that are nonlinear in it can make that far less than the gain says.
+func (s *scaler) change(p probe, name string, gain float64) float64 {
+	was, drive := s.fields[name], s.evaluate(p, name, p.residual)[0]
+	defer func() { s.fields[name] = was }()
+	size := rms(drive) / gain
+	for range 20 {
+		s.fields[name] = fieldScale{was.offset, size}
+		moved := s.evaluate(p, "", p.residual)[0]
+		floats.Sub(moved, drive)
+		excess := rms(moved) / rms(drive)
+		if excess <= 4 || !finite(excess) {
+			break
+		}
+		size /= min(math.Sqrt(excess), 1e3)
+	}
+	return size
 }
 
 // sensitivity returns how far a residual moves when the field named moves by 1 or, with no name, when all move by their scales.

@@ -220,3 +220,6 @@ func (s *source) freedom() int {
 	}
 	return s.region.Dimension()
 }
+
+// softens reports whether the source's residuals count for less near poles.
+func (s *source) softens() bool { return s.kind != Data && s.group == nil }

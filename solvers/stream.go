@@ -15,22 +15,24 @@ type stream struct {
 	points columns
 
 	sampler *geom.Sampler
+	poles   []pole // that some points gather about
+	point   []float64
 	order   []int // of the rows, in this pass over them
 	next    int
 }
 
-func newStream(s *source, count int, method geom.Method) *stream {
-	st := &stream{source: s, count: count}
+func newStream(s *source, count int, method geom.Method, poles []pole) *stream {
+	st := &stream{source: s, count: count, poles: poles}
 	if s.region != nil {
 		st.sampler = s.region.NewSampler(method)
 	}
 	return st
 }
 
-// sample returns about n evenly spread points of the source's region.
-func (s *source) sample(n int, seed uint64) columns {
-	st := newStream(s, n, geom.LowDiscrepancy)
-	st.drawFromRegion(n, seed)
+// sample returns about n points of the source's region, the same each time.
+func (s *source) sample(n int, poles []pole) columns {
+	st := newStream(s, n, geom.LowDiscrepancy, poles)
+	st.drawFromRegion(n, newRandom(0, streamScales))
 	return st.points
 }
 
@@ -46,7 +48,7 @@ func (s *stream) fixed() bool {
 func (s *stream) draw(random *rand.Rand) {
 	switch {
 	case s.rows == nil:
-		s.drawFromRegion(s.count, random.Uint64())
+		s.drawFromRegion(s.count, random)
 	case s.fixed():
 		s.points = s.points.resize(len(s.rows), 0).join(s.rows)
 	default:
@@ -62,9 +64,10 @@ func (s *stream) draw(random *rand.Rand) {
 	}
 }
 
-func (s *stream) drawFromRegion(n int, seed uint64) {
-	drawn := s.sampler.Sample(n, seed)
+func (s *stream) drawFromRegion(n int, random *rand.Rand) {
+	drawn := s.sampler.Sample(n, random.Uint64())
 	axes := len(drawn.Coordinates)
+	s.point = slices.Grow(s.point[:0], axes)[:axes]
 	s.points = s.points.resize(len(s.leaves), drawn.Len())
 	for j, column := range s.points[:len(s.leaves)-s.handed.count()] {
 		if j < axes {
@@ -75,6 +78,34 @@ func (s *stream) drawFromRegion(n int, seed uint64) {
 	}
 	s.retime.apply(s.points)
 	s.handed.fill(s.points)
+	for i := 0; i < s.points.len() && s.poles != nil && s.movable(); i++ {
+		if random.Float64() < knob("gather", 0.3) {
+			s.poles[random.IntN(len(s.poles))].draw(s.points.row(s.point, i), random.Float64())
+			s.move(i)
+		}
+	}
+}
+
+// movable reports whether a point is no more than its coordinates, so that it can be put anywhere in the region.
+func (s *stream) movable() bool {
+	return len(s.leaves) == len(s.point) && s.group == nil && !s.region.Listed()
+}
+
+// move puts point i at s.point, if that is in the region and its window.
+func (s *stream) move(i int) {
+	if s.region.Contains(s.point) && s.retime.covers(s.point) {
+		for axis, x := range s.point {
+			s.points[axis][i] = x
+		}
+	}
+}
+
+// approach moves point i towards a point of another stream, to that share of its distance.
+func (s *stream) approach(i int, other *stream, j int, share float64) {
+	for axis := range s.point {
+		s.point[axis] = other.points[axis][j] + share*(s.points[axis][i]-other.points[axis][j])
+	}
+	s.move(i)
 }
 
 // pickInProportion appends n indices, at even steps through the running sum of the sizes from an offset in [0, 1).

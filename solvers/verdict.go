@@ -35,7 +35,11 @@ type finding struct {
 func judge(result *Result, fits []*fit) error {
 	findings := make([]finding, len(fits[0].relations))
 	for _, f := range fits {
-		f.examine(findings, 1/float64(len(fits)))
+		sizes, err := f.trueSizes()
+		if err != nil {
+			return err
+		}
+		f.examine(findings, sizes, 1/float64(len(fits)))
 	}
 	var worst *finding
 	stated := len(result.Warnings)
@@ -67,7 +71,7 @@ func judge(result *Result, fits []*fit) error {
 }
 
 // examine adds what fresh points show of the fit, which covers a share of the whole.
-func (f *fit) examine(findings []finding, share float64) {
+func (f *fit) examine(findings []finding, sizes []float64, share float64) {
 	fresh, index := f.testFeed(f.compile("float64"), 4096, streamVerdict), 0
 	for i, s := range fresh.streams {
 		for j, residuals := range fresh.objective.Residuals(f.trial.weights, i) {
@@ -76,14 +80,16 @@ func (f *fit) examine(findings []finding, share float64) {
 			if !finite(miss) {
 				miss = math.MaxFloat64
 			}
-			if n.meanSquare += share * math.Pow(miss*r.scale, 2); miss >= n.fresh {
+			n.meanSquare += share * math.Pow(miss*r.scale, 2)
+			magnify := max(1, r.scale/sizes[index])
+			if miss *= magnify; miss >= n.fresh {
 				at := floats.MaxIdx(residuals)
 				if low := floats.MinIdx(residuals); -residuals[low] > residuals[at] {
 					at = low
 				}
 				n.relation, n.source, n.fresh, n.trained, n.worst = r, s.source, miss, miss, s.describe(s.points, at)
 				if len(f.best.training) > 0 {
-					n.trained = math.Sqrt(f.best.training[index])
+					n.trained = magnify * math.Sqrt(f.best.training[index])
 				}
 			}
 			if s.kind == Data {

@@ -94,6 +94,10 @@ func (r *retiming) apply(points columns) {
 	}
 }
 
+func (r *retiming) covers(point []float64) bool {
+	return r == nil || r.part.from <= point[r.axis] && point[r.axis] <= r.part.to
+}
+
 // handover gives an initial condition the values that the window before ended with.
 type handover struct {
 	wanted          []diff.Expr
@@ -176,7 +180,7 @@ func (r *run) march() ([]*fit, ending, error) {
 					return nil, "", err
 				}
 			}
-			end, err := f.refine(r.clock.now()+(r.clock.budget-r.clock.now())/float64(len(fits)-i), r.tolerance(), len(ladder))
+			end, err := f.refine(goal{until: r.clock.now() + (r.clock.budget-r.clock.now())/float64(len(fits)-i), tolerance: r.tolerance()})
 			if err != nil || end == interrupted {
 				return fits, end, err
 			}
@@ -192,39 +196,46 @@ func (r *run) march() ([]*fit, ending, error) {
 
 // advance solves the next window roughly. It starts with the length given, and returns the one to try next.
 func (r *run) advance(before *fit, left span, length float64) (best *fit, next float64, err error) {
-	rough := knob("rough", 3e-3)
+	const (
+		rough = 3e-3
+		quick = 30 // iterations
+	)
+	// In space a short window need not be easier, as at a shock. An ODE's always is, and costs little.
+	time, shrink, tries := r.whole.Coordinates[timeAxis(r.whole)], 2.0, 5
+	shortest := (time.Max - time.Min) / 100
+	if len(r.whole.Coordinates) == 1 {
+		shrink, tries, shortest = 3, 20, 0
+	}
 	least := math.Inf(1)
-	for tries := 0; ; tries++ {
-		// The windows to come must be paid for: when time is short they cannot be.
-		hurried := r.clock.now() > r.clock.budget/2 || r.ctx.Err() != nil
+	for try := 0; ; try++ {
+		// When time is short, the windows to come cannot be paid for.
+		hurried, first := r.clock.now() > r.clock.budget/2 || r.ctx.Err() != nil, r.iterations
 		w := &window{span{left.from, left.from + length}, before}
-		if w.to+length/4 > left.to || hurried && r.whole.Train.Windows == 0 {
+		if w.to+length/4 > left.to || w.to == w.from || hurried && r.whole.Train.Windows == 0 {
 			w.to = left.to
 		}
 		f, err := r.newFit(w)
 		if err != nil {
 			return nil, 0, err
 		}
-		end, err := f.refine(r.clock.now()+r.clock.budget/knob("tryshare", 8), rough, int(knob("roughtop", 2)))
-		if err != nil {
-			return nil, 0, err
-		}
+		until := r.clock.now() + r.clock.budget/float64(max(8, 2*r.whole.Train.Windows))
+		end, err := f.refine(goal{until: until, tolerance: rough, rough: true})
 		length = w.to - w.from
 		trace("window %.4g to %.4g: %.2e %s t=%.2f", w.from, w.to, math.Sqrt(f.best.loss), end, r.clock.now())
 		switch {
-		case r.whole.Train.Windows > 0:
-			return f, length, nil
-		case end == converged && tries == 0:
+		case err != nil || r.whole.Train.Windows > 0, end == converged && (try > 0 || r.iterations-first > 2*quick):
+			return f, length, err
+		case end == converged && r.iterations-first > quick:
 			return f, 1.5 * length, nil
 		case end == converged:
-			return f, length, nil
+			return f, shrink * length, nil
 		}
-		if cost := math.Sqrt(f.best.loss) / math.Pow(length, knob("lenpow", 1.5)); cost < least {
+		if cost := math.Sqrt(f.best.loss) / math.Pow(length, 1.5); cost < least {
 			best, least, next = f, cost, length
 		}
-		if time := r.whole.Coordinates[timeAxis(r.whole)]; hurried || tries >= int(knob("tries", 5)) || length < (time.Max-time.Min)/100 {
+		if hurried || try >= tries || length < shortest {
 			return best, next, nil
 		}
-		length /= 2
+		length /= shrink
 	}
 }

@@ -147,3 +147,22 @@ func (d *Domain) sides(s, part *Shape) []patch {
 	}
 	return append(d.sides(s.left, part), right...)
 }
+
+// Holes returns the bounding box, over the space axes, of each primitive whose middle is cut out of the domain.
+func (d *Domain) Holes() (lows, highs [][]float64) {
+	point := make([]float64, len(d.axes))
+	for pending := []*Shape{d.shape}; len(pending) > 0; pending = pending[1:] {
+		if s := pending[0]; s.left != nil {
+			pending = append(pending, s.left, s.right)
+			continue
+		}
+		lo, hi := d.bounds(pending[0])
+		for i, axis := range d.space {
+			point[axis] = (lo[i] + hi[i]) / 2
+		}
+		if d.InSolid(point) {
+			lows, highs = append(lows, lo), append(highs, hi)
+		}
+	}
+	return lows, highs
+}

@@ -25,7 +25,7 @@ func TestPageStatesTheResult(t *testing.T) {
 	r.Conflict = &solvers.Conflict{Rate: 0.375, Cost: 1.25, EquationsRose: []float64{1, 0}, DataRose: []float64{0, 0}, Opposed: []float64{1, 1}}
 	page, drawings := written(t, r, 1)
 	for _, want := range []string{
-		"<h1>Probes", "Simulated data", r.Stop, "too few points", "0.0123456", "± 2.5e-4", "7</b>, but the data cannot", "5.4321",
+		"<h1>Probes", "Simulated data", r.Stop, "too few points", "0.0123456", "± 2.5e-4", "7</b>, with no standard error", "5.4321",
 		"4.32e-7", "u_t = 0",
 		"5 points a side", "x: 0.25", "rows.csv", "37.5\u00a0%", "cost 1.25", r.Networks[0], "adam", "up to a constant", "built from the network",
 	} {
