@@ -13,12 +13,15 @@ type Kernels struct {
 	peak       uintptr
 	peakFlops  int
 	activate   [4][6]uintptr // by activation and number of derivatives
-	jetForward [2][5]uintptr // without and with a Laplacian, by number of axes
-	jetAdjoint [2][5]uintptr
+	jetForward [2]jetKernels // for any activation, and for logistic ones
+	jetAdjoint [2]jetKernels
 	interpret  uintptr
 	stop       uintptr
 	ops        [22]uintptr // in the order of kernels.Op
 }
+
+// jetKernels are without and with a Laplacian, by number of axes.
+type jetKernels [2][5]uintptr
 
 // Lookup returns this build's kernels for an instruction set ("avx2", "avx512" or "neon") and an
 // element size (4 or 8), or nil. It does not ask whether the processor can run them.
@@ -76,19 +79,27 @@ func (k *Kernels) Activate(activation, derivatives int, args *ActivateArgs) (byt
 
 // JetArgs describes a Taylor rule, or its adjoint, on whole rows.
 type JetArgs struct {
-	A, Z, F, Weights          unsafe.Pointer
-	AStride, ZStride, FStride int
-	Bytes                     int
+	A, Z          unsafe.Pointer // the jet that is written, and the one that is only read
+	F             unsafe.Pointer // the activation's derivatives, or its value if it is logistic
+	Constants     unsafe.Pointer // four weights of the Laplacian, then a logistic activation's c₀ and c₁
+	Stride, Bytes int
 }
 
 // JetForward applies the rule for at least one axis and for 0 or 1 Laplacians.
-func (k *Kernels) JetForward(axes, laplacians int, args *JetArgs) {
-	call(k.jetForward[laplacians][axes], unsafe.Pointer(args))
+func (k *Kernels) JetForward(logistic bool, axes, laplacians int, args *JetArgs) {
+	call(k.jetForward[family(logistic)][laplacians][axes], unsafe.Pointer(args))
 }
 
 // JetAdjoint applies the rule's adjoint. A Laplacian needs at least one axis.
-func (k *Kernels) JetAdjoint(axes, laplacians int, args *JetArgs) {
-	call(k.jetAdjoint[laplacians][axes], unsafe.Pointer(args))
+func (k *Kernels) JetAdjoint(logistic bool, axes, laplacians int, args *JetArgs) {
+	call(k.jetAdjoint[family(logistic)][laplacians][axes], unsafe.Pointer(args))
+}
+
+func family(logistic bool) int {
+	if logistic {
+		return 1
+	}
+	return 0
 }
 
 // Instruction is threaded code: each handler ends by jumping to the next one.

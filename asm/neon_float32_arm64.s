@@ -47,6 +47,14 @@ DATA ·neonFloat32+(Kernels_jetForward+48)(SB)/8, $·jetForward1LaplacianNEONFlo
 DATA ·neonFloat32+(Kernels_jetForward+56)(SB)/8, $·jetForward2LaplacianNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetForward+64)(SB)/8, $·jetForward3LaplacianNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetForward+72)(SB)/8, $·jetForward4LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+88)(SB)/8, $·jetForward1LogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+96)(SB)/8, $·jetForward2LogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+104)(SB)/8, $·jetForward3LogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+112)(SB)/8, $·jetForward4LogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+128)(SB)/8, $·jetForward1LaplacianLogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+136)(SB)/8, $·jetForward2LaplacianLogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+144)(SB)/8, $·jetForward3LaplacianLogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+152)(SB)/8, $·jetForward4LaplacianLogisticNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetAdjoint+0)(SB)/8, $·jetAdjoint0NEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetAdjoint+8)(SB)/8, $·jetAdjoint1NEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetAdjoint+16)(SB)/8, $·jetAdjoint2NEONFloat32<>(SB)
@@ -56,6 +64,15 @@ DATA ·neonFloat32+(Kernels_jetAdjoint+48)(SB)/8, $·jetAdjoint1LaplacianNEONFlo
 DATA ·neonFloat32+(Kernels_jetAdjoint+56)(SB)/8, $·jetAdjoint2LaplacianNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetAdjoint+64)(SB)/8, $·jetAdjoint3LaplacianNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetAdjoint+72)(SB)/8, $·jetAdjoint4LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+80)(SB)/8, $·jetAdjoint0LogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+88)(SB)/8, $·jetAdjoint1LogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+96)(SB)/8, $·jetAdjoint2LogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+104)(SB)/8, $·jetAdjoint3LogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+112)(SB)/8, $·jetAdjoint4LogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+128)(SB)/8, $·jetAdjoint1LaplacianLogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+136)(SB)/8, $·jetAdjoint2LaplacianLogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+144)(SB)/8, $·jetAdjoint3LaplacianLogisticNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+152)(SB)/8, $·jetAdjoint4LaplacianLogisticNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_interpret+0)(SB)/8, $·interpretNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_stop+0)(SB)/8, $·stopNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_ops+0)(SB)/8, $·opFillNEONFloat32<>(SB)
@@ -10374,48 +10391,44 @@ leave1:
 TEXT ·jetForward1NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -10423,62 +10436,58 @@ bundle1:
 TEXT ·jetForward2NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -10486,76 +10495,72 @@ bundle1:
 TEXT ·jetForward3NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -10563,90 +10568,86 @@ bundle1:
 TEXT ·jetForward4NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -10654,37 +10655,33 @@ bundle1:
 TEXT ·jetForward1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $0(R10), R24
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $0(R7), R24
 	VLD1R (R24), [V8.S4]
 	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
 	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
@@ -10698,22 +10695,22 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
 	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
@@ -10722,14 +10719,14 @@ bundle1:
 	VFMLA V10.S4, V5.S4, V1.S4
 	VFMLA V11.S4, V6.S4, V2.S4
 	VFMLA V8.S4, V7.S4, V3.S4
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -10737,37 +10734,33 @@ bundle1:
 TEXT ·jetForward2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $0(R10), R24
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $0(R7), R24
 	VLD1R (R24), [V8.S4]
 	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
 	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
@@ -10781,17 +10774,17 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $4(R7), R24
 	VLD1R (R24), [V12.S4]
 	WORD $0x6e2cdc8d // fmul v13.4s, v4.4s, v12.4s
 	WORD $0x6e2cdcae // fmul v14.4s, v5.4s, v12.4s
@@ -10805,22 +10798,22 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
 	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
@@ -10829,14 +10822,14 @@ bundle1:
 	VFMLA V10.S4, V5.S4, V1.S4
 	VFMLA V11.S4, V6.S4, V2.S4
 	VFMLA V8.S4, V7.S4, V3.S4
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -10844,37 +10837,33 @@ bundle1:
 TEXT ·jetForward3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $0(R10), R24
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $0(R7), R24
 	VLD1R (R24), [V8.S4]
 	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
 	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
@@ -10888,17 +10877,17 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $4(R7), R24
 	VLD1R (R24), [V12.S4]
 	WORD $0x6e2cdc8d // fmul v13.4s, v4.4s, v12.4s
 	WORD $0x6e2cdcae // fmul v14.4s, v5.4s, v12.4s
@@ -10912,17 +10901,17 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $8(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $8(R7), R24
 	VLD1R (R24), [V12.S4]
 	WORD $0x6e2cdc8d // fmul v13.4s, v4.4s, v12.4s
 	WORD $0x6e2cdcae // fmul v14.4s, v5.4s, v12.4s
@@ -10936,22 +10925,22 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
 	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
@@ -10960,14 +10949,14 @@ bundle1:
 	VFMLA V10.S4, V5.S4, V1.S4
 	VFMLA V11.S4, V6.S4, V2.S4
 	VFMLA V8.S4, V7.S4, V3.S4
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -10975,37 +10964,33 @@ bundle1:
 TEXT ·jetForward4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $0(R10), R24
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $0(R7), R24
 	VLD1R (R24), [V8.S4]
 	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
 	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
@@ -11019,17 +11004,17 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $4(R7), R24
 	VLD1R (R24), [V12.S4]
 	WORD $0x6e2cdc8d // fmul v13.4s, v4.4s, v12.4s
 	WORD $0x6e2cdcae // fmul v14.4s, v5.4s, v12.4s
@@ -11043,17 +11028,17 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $8(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $8(R7), R24
 	VLD1R (R24), [V12.S4]
 	WORD $0x6e2cdc8d // fmul v13.4s, v4.4s, v12.4s
 	WORD $0x6e2cdcae // fmul v14.4s, v5.4s, v12.4s
@@ -11067,17 +11052,17 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $12(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $12(R7), R24
 	VLD1R (R24), [V12.S4]
 	WORD $0x6e2cdc8d // fmul v13.4s, v4.4s, v12.4s
 	WORD $0x6e2cdcae // fmul v14.4s, v5.4s, v12.4s
@@ -11091,22 +11076,22 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
 	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
@@ -11115,14 +11100,894 @@ bundle1:
 	VFMLA V10.S4, V5.S4, V1.S4
 	VFMLA V11.S4, V6.S4, V2.S4
 	VFMLA V8.S4, V7.S4, V3.S4
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 10 of 32.
+TEXT ·jetForward1LogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 10 of 32.
+TEXT ·jetForward2LogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 10 of 32.
+TEXT ·jetForward3LogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 10 of 32.
+TEXT ·jetForward4LogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetForward1LaplacianLogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $0(R7), R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x6e26dc47 // fmul v7.4s, v2.4s, v6.4s
+	WORD $0x6e26dc6a // fmul v10.4s, v3.4s, v6.4s
+	WORD $0x6e26dc8b // fmul v11.4s, v4.4s, v6.4s
+	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F12
+	MOVD $20(R7), R24
+	VLD1R (R24), [V13.S4]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.S4, V2.S4, V14.S4
+	VMOV V13.B16, V2.B16
+	VFMLA V12.S4, V3.S4, V2.S4
+	VMOV V13.B16, V3.B16
+	VFMLA V12.S4, V4.S4, V3.S4
+	VFMLA V12.S4, V5.S4, V13.S4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F12
+	FMOVQ 48(R4), F15
+	VFMLA V7.S4, V14.S4, V4.S4
+	VFMLA V10.S4, V2.S4, V5.S4
+	VFMLA V11.S4, V3.S4, V12.S4
+	VFMLA V6.S4, V13.S4, V15.S4
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetForward2LaplacianLogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $0(R7), R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x6e26dc47 // fmul v7.4s, v2.4s, v6.4s
+	WORD $0x6e26dc6a // fmul v10.4s, v3.4s, v6.4s
+	WORD $0x6e26dc8b // fmul v11.4s, v4.4s, v6.4s
+	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $4(R7), R24
+	VLD1R (R24), [V12.S4]
+	WORD $0x6e2cdc4d // fmul v13.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc8f // fmul v15.4s, v4.4s, v12.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	VFMLA V2.S4, V13.S4, V7.S4
+	VFMLA V3.S4, V14.S4, V10.S4
+	VFMLA V4.S4, V15.S4, V11.S4
+	VFMLA V5.S4, V12.S4, V6.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F12
+	MOVD $20(R7), R24
+	VLD1R (R24), [V13.S4]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.S4, V2.S4, V14.S4
+	VMOV V13.B16, V2.B16
+	VFMLA V12.S4, V3.S4, V2.S4
+	VMOV V13.B16, V3.B16
+	VFMLA V12.S4, V4.S4, V3.S4
+	VFMLA V12.S4, V5.S4, V13.S4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F12
+	FMOVQ 48(R4), F15
+	VFMLA V7.S4, V14.S4, V4.S4
+	VFMLA V10.S4, V2.S4, V5.S4
+	VFMLA V11.S4, V3.S4, V12.S4
+	VFMLA V6.S4, V13.S4, V15.S4
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetForward3LaplacianLogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $0(R7), R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x6e26dc47 // fmul v7.4s, v2.4s, v6.4s
+	WORD $0x6e26dc6a // fmul v10.4s, v3.4s, v6.4s
+	WORD $0x6e26dc8b // fmul v11.4s, v4.4s, v6.4s
+	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $4(R7), R24
+	VLD1R (R24), [V12.S4]
+	WORD $0x6e2cdc4d // fmul v13.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc8f // fmul v15.4s, v4.4s, v12.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	VFMLA V2.S4, V13.S4, V7.S4
+	VFMLA V3.S4, V14.S4, V10.S4
+	VFMLA V4.S4, V15.S4, V11.S4
+	VFMLA V5.S4, V12.S4, V6.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $8(R7), R24
+	VLD1R (R24), [V12.S4]
+	WORD $0x6e2cdc4d // fmul v13.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc8f // fmul v15.4s, v4.4s, v12.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	VFMLA V2.S4, V13.S4, V7.S4
+	VFMLA V3.S4, V14.S4, V10.S4
+	VFMLA V4.S4, V15.S4, V11.S4
+	VFMLA V5.S4, V12.S4, V6.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F12
+	MOVD $20(R7), R24
+	VLD1R (R24), [V13.S4]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.S4, V2.S4, V14.S4
+	VMOV V13.B16, V2.B16
+	VFMLA V12.S4, V3.S4, V2.S4
+	VMOV V13.B16, V3.B16
+	VFMLA V12.S4, V4.S4, V3.S4
+	VFMLA V12.S4, V5.S4, V13.S4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F12
+	FMOVQ 48(R4), F15
+	VFMLA V7.S4, V14.S4, V4.S4
+	VFMLA V10.S4, V2.S4, V5.S4
+	VFMLA V11.S4, V3.S4, V12.S4
+	VFMLA V6.S4, V13.S4, V15.S4
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetForward4LaplacianLogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $0(R7), R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x6e26dc47 // fmul v7.4s, v2.4s, v6.4s
+	WORD $0x6e26dc6a // fmul v10.4s, v3.4s, v6.4s
+	WORD $0x6e26dc8b // fmul v11.4s, v4.4s, v6.4s
+	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $4(R7), R24
+	VLD1R (R24), [V12.S4]
+	WORD $0x6e2cdc4d // fmul v13.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc8f // fmul v15.4s, v4.4s, v12.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	VFMLA V2.S4, V13.S4, V7.S4
+	VFMLA V3.S4, V14.S4, V10.S4
+	VFMLA V4.S4, V15.S4, V11.S4
+	VFMLA V5.S4, V12.S4, V6.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $8(R7), R24
+	VLD1R (R24), [V12.S4]
+	WORD $0x6e2cdc4d // fmul v13.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc8f // fmul v15.4s, v4.4s, v12.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	VFMLA V2.S4, V13.S4, V7.S4
+	VFMLA V3.S4, V14.S4, V10.S4
+	VFMLA V4.S4, V15.S4, V11.S4
+	VFMLA V5.S4, V12.S4, V6.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $12(R7), R24
+	VLD1R (R24), [V12.S4]
+	WORD $0x6e2cdc4d // fmul v13.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc8f // fmul v15.4s, v4.4s, v12.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	VFMLA V2.S4, V13.S4, V7.S4
+	VFMLA V3.S4, V14.S4, V10.S4
+	VFMLA V4.S4, V15.S4, V11.S4
+	VFMLA V5.S4, V12.S4, V6.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F12
+	MOVD $20(R7), R24
+	VLD1R (R24), [V13.S4]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.S4, V2.S4, V14.S4
+	VMOV V13.B16, V2.B16
+	VFMLA V12.S4, V3.S4, V2.S4
+	VMOV V13.B16, V3.B16
+	VFMLA V12.S4, V4.S4, V3.S4
+	VFMLA V12.S4, V5.S4, V13.S4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F12
+	FMOVQ 48(R4), F15
+	VFMLA V7.S4, V14.S4, V4.S4
+	VFMLA V10.S4, V2.S4, V5.S4
+	VFMLA V11.S4, V3.S4, V12.S4
+	VFMLA V6.S4, V13.S4, V15.S4
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11130,28 +11995,24 @@ bundle1:
 TEXT ·jetAdjoint0NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -11165,9 +12026,9 @@ bundle1:
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11175,40 +12036,36 @@ bundle1:
 TEXT ·jetAdjoint1NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
 	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
 	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
@@ -11217,10 +12074,10 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -11229,12 +12086,12 @@ bundle1:
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	VFMLA V4.S4, V8.S4, V0.S4
 	VFMLA V5.S4, V9.S4, V1.S4
 	VFMLA V6.S4, V10.S4, V2.S4
@@ -11244,9 +12101,9 @@ bundle1:
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11254,40 +12111,36 @@ bundle1:
 TEXT ·jetAdjoint2NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
 	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
 	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
@@ -11296,20 +12149,20 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.S4, V4.S4, V8.S4
 	VFMLA V13.S4, V5.S4, V9.S4
 	VFMLA V14.S4, V6.S4, V10.S4
@@ -11318,10 +12171,10 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -11330,12 +12183,12 @@ bundle1:
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	VFMLA V4.S4, V8.S4, V0.S4
 	VFMLA V5.S4, V9.S4, V1.S4
 	VFMLA V6.S4, V10.S4, V2.S4
@@ -11345,9 +12198,9 @@ bundle1:
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11355,40 +12208,36 @@ bundle1:
 TEXT ·jetAdjoint3NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
 	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
 	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
@@ -11397,20 +12246,20 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.S4, V4.S4, V8.S4
 	VFMLA V13.S4, V5.S4, V9.S4
 	VFMLA V14.S4, V6.S4, V10.S4
@@ -11419,20 +12268,20 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.S4, V4.S4, V8.S4
 	VFMLA V13.S4, V5.S4, V9.S4
 	VFMLA V14.S4, V6.S4, V10.S4
@@ -11441,10 +12290,10 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -11453,12 +12302,12 @@ bundle1:
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	VFMLA V4.S4, V8.S4, V0.S4
 	VFMLA V5.S4, V9.S4, V1.S4
 	VFMLA V6.S4, V10.S4, V2.S4
@@ -11468,9 +12317,9 @@ bundle1:
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11478,40 +12327,36 @@ bundle1:
 TEXT ·jetAdjoint4NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
 	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
 	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
@@ -11520,20 +12365,20 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.S4, V4.S4, V8.S4
 	VFMLA V13.S4, V5.S4, V9.S4
 	VFMLA V14.S4, V6.S4, V10.S4
@@ -11542,20 +12387,20 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.S4, V4.S4, V8.S4
 	VFMLA V13.S4, V5.S4, V9.S4
 	VFMLA V14.S4, V6.S4, V10.S4
@@ -11564,20 +12409,20 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.S4, V4.S4, V8.S4
 	VFMLA V13.S4, V5.S4, V9.S4
 	VFMLA V14.S4, V6.S4, V10.S4
@@ -11586,10 +12431,10 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -11598,12 +12443,12 @@ bundle1:
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	VFMLA V4.S4, V8.S4, V0.S4
 	VFMLA V5.S4, V9.S4, V1.S4
 	VFMLA V6.S4, V10.S4, V2.S4
@@ -11613,9 +12458,9 @@ bundle1:
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11623,41 +12468,37 @@ bundle1:
 TEXT ·jetAdjoint1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	MOVD R1, R9
-	ADD R2, R9
-	ADD R2, R9
-	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
-	FMOVQ 32(R9), F10
-	FMOVQ 48(R9), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
@@ -11666,18 +12507,18 @@ bundle1:
 	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
 	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
 	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e2cdd10 // fmul v16.4s, v8.4s, v12.4s
 	WORD $0x6e2ddd31 // fmul v17.4s, v9.4s, v13.4s
 	WORD $0x6e2edd52 // fmul v18.4s, v10.4s, v14.4s
@@ -11686,7 +12527,7 @@ bundle1:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	MOVD $0(R10), R24
+	MOVD $0(R7), R24
 	VLD1R (R24), [V20.S4]
 	WORD $0x6e34dd95 // fmul v21.4s, v12.4s, v20.4s
 	WORD $0x6e34ddb6 // fmul v22.4s, v13.4s, v20.4s
@@ -11700,10 +12541,10 @@ bundle1:
 	VFMLA V22.S4, V5.S4, V9.S4
 	VFMLA V23.S4, V6.S4, V10.S4
 	VFMLA V20.S4, V7.S4, V11.S4
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -11712,16 +12553,16 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.S4, V8.S4, V16.S4
 	VFMLA V21.S4, V9.S4, V17.S4
 	VFMLA V22.S4, V10.S4, V18.S4
@@ -11730,13 +12571,13 @@ bundle1:
 	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	MOVD R7, R9
-	ADD R8, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F20
-	FMOVQ 16(R9), F21
-	FMOVQ 32(R9), F22
-	FMOVQ 48(R9), F23
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	FMOVQ 32(R6), F22
+	FMOVQ 48(R6), F23
 	VFMLA V20.S4, V12.S4, V4.S4
 	VFMLA V21.S4, V13.S4, V5.S4
 	VFMLA V22.S4, V14.S4, V6.S4
@@ -11745,16 +12586,16 @@ bundle1:
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	VFMLA V0.S4, V16.S4, V4.S4
 	VFMLA V1.S4, V17.S4, V5.S4
 	VFMLA V2.S4, V18.S4, V6.S4
@@ -11764,9 +12605,9 @@ bundle1:
 	FMOVQ F6, 32(R1)
 	FMOVQ F7, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11774,42 +12615,38 @@ bundle1:
 TEXT ·jetAdjoint2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	MOVD R1, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
-	FMOVQ 32(R9), F10
-	FMOVQ 48(R9), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
@@ -11818,18 +12655,18 @@ bundle1:
 	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
 	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
 	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e2cdd10 // fmul v16.4s, v8.4s, v12.4s
 	WORD $0x6e2ddd31 // fmul v17.4s, v9.4s, v13.4s
 	WORD $0x6e2edd52 // fmul v18.4s, v10.4s, v14.4s
@@ -11838,7 +12675,7 @@ bundle1:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	MOVD $0(R10), R24
+	MOVD $0(R7), R24
 	VLD1R (R24), [V20.S4]
 	WORD $0x6e34dd95 // fmul v21.4s, v12.4s, v20.4s
 	WORD $0x6e34ddb6 // fmul v22.4s, v13.4s, v20.4s
@@ -11852,20 +12689,20 @@ bundle1:
 	VFMLA V22.S4, V5.S4, V9.S4
 	VFMLA V23.S4, V6.S4, V10.S4
 	VFMLA V20.S4, V7.S4, V11.S4
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.S4, V8.S4, V16.S4
 	VFMLA V21.S4, V9.S4, V17.S4
 	VFMLA V22.S4, V10.S4, V18.S4
@@ -11874,7 +12711,7 @@ bundle1:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	MOVD $4(R10), R24
+	MOVD $4(R7), R24
 	VLD1R (R24), [V24.S4]
 	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
 	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
@@ -11888,10 +12725,10 @@ bundle1:
 	VFMLA V26.S4, V5.S4, V9.S4
 	VFMLA V27.S4, V6.S4, V10.S4
 	VFMLA V24.S4, V7.S4, V11.S4
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -11900,16 +12737,16 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.S4, V8.S4, V16.S4
 	VFMLA V21.S4, V9.S4, V17.S4
 	VFMLA V22.S4, V10.S4, V18.S4
@@ -11918,13 +12755,13 @@ bundle1:
 	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	MOVD R7, R9
-	ADD R8, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F20
-	FMOVQ 16(R9), F21
-	FMOVQ 32(R9), F22
-	FMOVQ 48(R9), F23
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	FMOVQ 32(R6), F22
+	FMOVQ 48(R6), F23
 	VFMLA V20.S4, V12.S4, V4.S4
 	VFMLA V21.S4, V13.S4, V5.S4
 	VFMLA V22.S4, V14.S4, V6.S4
@@ -11933,16 +12770,16 @@ bundle1:
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	VFMLA V0.S4, V16.S4, V4.S4
 	VFMLA V1.S4, V17.S4, V5.S4
 	VFMLA V2.S4, V18.S4, V6.S4
@@ -11952,9 +12789,9 @@ bundle1:
 	FMOVQ F6, 32(R1)
 	FMOVQ F7, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11962,43 +12799,39 @@ bundle1:
 TEXT ·jetAdjoint3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	MOVD R1, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
-	FMOVQ 32(R9), F10
-	FMOVQ 48(R9), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
@@ -12007,18 +12840,18 @@ bundle1:
 	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
 	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
 	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e2cdd10 // fmul v16.4s, v8.4s, v12.4s
 	WORD $0x6e2ddd31 // fmul v17.4s, v9.4s, v13.4s
 	WORD $0x6e2edd52 // fmul v18.4s, v10.4s, v14.4s
@@ -12027,7 +12860,7 @@ bundle1:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	MOVD $0(R10), R24
+	MOVD $0(R7), R24
 	VLD1R (R24), [V20.S4]
 	WORD $0x6e34dd95 // fmul v21.4s, v12.4s, v20.4s
 	WORD $0x6e34ddb6 // fmul v22.4s, v13.4s, v20.4s
@@ -12041,20 +12874,20 @@ bundle1:
 	VFMLA V22.S4, V5.S4, V9.S4
 	VFMLA V23.S4, V6.S4, V10.S4
 	VFMLA V20.S4, V7.S4, V11.S4
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.S4, V8.S4, V16.S4
 	VFMLA V21.S4, V9.S4, V17.S4
 	VFMLA V22.S4, V10.S4, V18.S4
@@ -12063,7 +12896,7 @@ bundle1:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	MOVD $4(R10), R24
+	MOVD $4(R7), R24
 	VLD1R (R24), [V24.S4]
 	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
 	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
@@ -12077,20 +12910,20 @@ bundle1:
 	VFMLA V26.S4, V5.S4, V9.S4
 	VFMLA V27.S4, V6.S4, V10.S4
 	VFMLA V24.S4, V7.S4, V11.S4
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.S4, V8.S4, V16.S4
 	VFMLA V21.S4, V9.S4, V17.S4
 	VFMLA V22.S4, V10.S4, V18.S4
@@ -12099,7 +12932,7 @@ bundle1:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	MOVD $8(R10), R24
+	MOVD $8(R7), R24
 	VLD1R (R24), [V24.S4]
 	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
 	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
@@ -12113,10 +12946,10 @@ bundle1:
 	VFMLA V26.S4, V5.S4, V9.S4
 	VFMLA V27.S4, V6.S4, V10.S4
 	VFMLA V24.S4, V7.S4, V11.S4
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -12125,16 +12958,16 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.S4, V8.S4, V16.S4
 	VFMLA V21.S4, V9.S4, V17.S4
 	VFMLA V22.S4, V10.S4, V18.S4
@@ -12143,13 +12976,13 @@ bundle1:
 	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	MOVD R7, R9
-	ADD R8, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F20
-	FMOVQ 16(R9), F21
-	FMOVQ 32(R9), F22
-	FMOVQ 48(R9), F23
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	FMOVQ 32(R6), F22
+	FMOVQ 48(R6), F23
 	VFMLA V20.S4, V12.S4, V4.S4
 	VFMLA V21.S4, V13.S4, V5.S4
 	VFMLA V22.S4, V14.S4, V6.S4
@@ -12158,16 +12991,16 @@ bundle1:
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	VFMLA V0.S4, V16.S4, V4.S4
 	VFMLA V1.S4, V17.S4, V5.S4
 	VFMLA V2.S4, V18.S4, V6.S4
@@ -12177,9 +13010,9 @@ bundle1:
 	FMOVQ F6, 32(R1)
 	FMOVQ F7, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -12187,44 +13020,40 @@ bundle1:
 TEXT ·jetAdjoint4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	MOVD R1, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
-	FMOVQ 32(R9), F10
-	FMOVQ 48(R9), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
@@ -12233,18 +13062,18 @@ bundle1:
 	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
 	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
 	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e2cdd10 // fmul v16.4s, v8.4s, v12.4s
 	WORD $0x6e2ddd31 // fmul v17.4s, v9.4s, v13.4s
 	WORD $0x6e2edd52 // fmul v18.4s, v10.4s, v14.4s
@@ -12253,7 +13082,7 @@ bundle1:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	MOVD $0(R10), R24
+	MOVD $0(R7), R24
 	VLD1R (R24), [V20.S4]
 	WORD $0x6e34dd95 // fmul v21.4s, v12.4s, v20.4s
 	WORD $0x6e34ddb6 // fmul v22.4s, v13.4s, v20.4s
@@ -12267,20 +13096,20 @@ bundle1:
 	VFMLA V22.S4, V5.S4, V9.S4
 	VFMLA V23.S4, V6.S4, V10.S4
 	VFMLA V20.S4, V7.S4, V11.S4
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.S4, V8.S4, V16.S4
 	VFMLA V21.S4, V9.S4, V17.S4
 	VFMLA V22.S4, V10.S4, V18.S4
@@ -12289,7 +13118,7 @@ bundle1:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	MOVD $4(R10), R24
+	MOVD $4(R7), R24
 	VLD1R (R24), [V24.S4]
 	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
 	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
@@ -12303,20 +13132,20 @@ bundle1:
 	VFMLA V26.S4, V5.S4, V9.S4
 	VFMLA V27.S4, V6.S4, V10.S4
 	VFMLA V24.S4, V7.S4, V11.S4
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.S4, V8.S4, V16.S4
 	VFMLA V21.S4, V9.S4, V17.S4
 	VFMLA V22.S4, V10.S4, V18.S4
@@ -12325,7 +13154,7 @@ bundle1:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	MOVD $8(R10), R24
+	MOVD $8(R7), R24
 	VLD1R (R24), [V24.S4]
 	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
 	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
@@ -12339,20 +13168,20 @@ bundle1:
 	VFMLA V26.S4, V5.S4, V9.S4
 	VFMLA V27.S4, V6.S4, V10.S4
 	VFMLA V24.S4, V7.S4, V11.S4
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.S4, V8.S4, V16.S4
 	VFMLA V21.S4, V9.S4, V17.S4
 	VFMLA V22.S4, V10.S4, V18.S4
@@ -12361,7 +13190,7 @@ bundle1:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	MOVD $12(R10), R24
+	MOVD $12(R7), R24
 	VLD1R (R24), [V24.S4]
 	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
 	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
@@ -12375,10 +13204,10 @@ bundle1:
 	VFMLA V26.S4, V5.S4, V9.S4
 	VFMLA V27.S4, V6.S4, V10.S4
 	VFMLA V24.S4, V7.S4, V11.S4
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -12387,16 +13216,16 @@ bundle1:
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
 	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.S4, V8.S4, V16.S4
 	VFMLA V21.S4, V9.S4, V17.S4
 	VFMLA V22.S4, V10.S4, V18.S4
@@ -12405,13 +13234,13 @@ bundle1:
 	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	MOVD R7, R9
-	ADD R8, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F20
-	FMOVQ 16(R9), F21
-	FMOVQ 32(R9), F22
-	FMOVQ 48(R9), F23
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	FMOVQ 32(R6), F22
+	FMOVQ 48(R6), F23
 	VFMLA V20.S4, V12.S4, V4.S4
 	VFMLA V21.S4, V13.S4, V5.S4
 	VFMLA V22.S4, V14.S4, V6.S4
@@ -12420,16 +13249,16 @@ bundle1:
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	VFMLA V0.S4, V16.S4, V4.S4
 	VFMLA V1.S4, V17.S4, V5.S4
 	VFMLA V2.S4, V18.S4, V6.S4
@@ -12439,9 +13268,1507 @@ bundle1:
 	FMOVQ F6, 32(R1)
 	FMOVQ F7, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 10 of 32.
+TEXT ·jetAdjoint0LogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	FMOVQ F9, 0(R1)
+	FMOVQ F0, 16(R1)
+	FMOVQ F1, 32(R1)
+	FMOVQ F8, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 15 of 32.
+TEXT ·jetAdjoint1LogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F12
+	MOVD $20(R7), R24
+	VLD1R (R24), [V13.S4]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.S4, V2.S4, V14.S4
+	VMOV V13.B16, V2.B16
+	VFMLA V12.S4, V3.S4, V2.S4
+	VMOV V13.B16, V3.B16
+	VFMLA V12.S4, V4.S4, V3.S4
+	VFMLA V12.S4, V5.S4, V13.S4
+	VFMLA V14.S4, V6.S4, V9.S4
+	VFMLA V2.S4, V7.S4, V0.S4
+	VFMLA V3.S4, V10.S4, V1.S4
+	VFMLA V13.S4, V11.S4, V8.S4
+	FMOVQ F9, 0(R1)
+	FMOVQ F0, 16(R1)
+	FMOVQ F1, 32(R1)
+	FMOVQ F8, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetAdjoint2LogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V2.S4, V6.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V10.S4
+	VFMLA V15.S4, V5.S4, V11.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F12
+	MOVD $20(R7), R24
+	VLD1R (R24), [V13.S4]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.S4, V2.S4, V14.S4
+	VMOV V13.B16, V2.B16
+	VFMLA V12.S4, V3.S4, V2.S4
+	VMOV V13.B16, V3.B16
+	VFMLA V12.S4, V4.S4, V3.S4
+	VFMLA V12.S4, V5.S4, V13.S4
+	VFMLA V14.S4, V6.S4, V9.S4
+	VFMLA V2.S4, V7.S4, V0.S4
+	VFMLA V3.S4, V10.S4, V1.S4
+	VFMLA V13.S4, V11.S4, V8.S4
+	FMOVQ F9, 0(R1)
+	FMOVQ F0, 16(R1)
+	FMOVQ F1, 32(R1)
+	FMOVQ F8, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetAdjoint3LogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V2.S4, V6.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V10.S4
+	VFMLA V15.S4, V5.S4, V11.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V2.S4, V6.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V10.S4
+	VFMLA V15.S4, V5.S4, V11.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F12
+	MOVD $20(R7), R24
+	VLD1R (R24), [V13.S4]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.S4, V2.S4, V14.S4
+	VMOV V13.B16, V2.B16
+	VFMLA V12.S4, V3.S4, V2.S4
+	VMOV V13.B16, V3.B16
+	VFMLA V12.S4, V4.S4, V3.S4
+	VFMLA V12.S4, V5.S4, V13.S4
+	VFMLA V14.S4, V6.S4, V9.S4
+	VFMLA V2.S4, V7.S4, V0.S4
+	VFMLA V3.S4, V10.S4, V1.S4
+	VFMLA V13.S4, V11.S4, V8.S4
+	FMOVQ F9, 0(R1)
+	FMOVQ F0, 16(R1)
+	FMOVQ F1, 32(R1)
+	FMOVQ F8, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetAdjoint4LogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V2.S4, V6.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V10.S4
+	VFMLA V15.S4, V5.S4, V11.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V2.S4, V6.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V10.S4
+	VFMLA V15.S4, V5.S4, V11.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V2.S4, V6.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V10.S4
+	VFMLA V15.S4, V5.S4, V11.S4
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F12
+	MOVD $20(R7), R24
+	VLD1R (R24), [V13.S4]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.S4, V2.S4, V14.S4
+	VMOV V13.B16, V2.B16
+	VFMLA V12.S4, V3.S4, V2.S4
+	VMOV V13.B16, V3.B16
+	VFMLA V12.S4, V4.S4, V3.S4
+	VFMLA V12.S4, V5.S4, V13.S4
+	VFMLA V14.S4, V6.S4, V9.S4
+	VFMLA V2.S4, V7.S4, V0.S4
+	VFMLA V3.S4, V10.S4, V1.S4
+	VFMLA V13.S4, V11.S4, V8.S4
+	FMOVQ F9, 0(R1)
+	FMOVQ F0, 16(R1)
+	FMOVQ F1, 32(R1)
+	FMOVQ F8, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·jetAdjoint1LaplacianLogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F6
+	MOVD $20(R7), R24
+	VLD1R (R24), [V7.S4]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.S4, V2.S4, V10.S4
+	VMOV V7.B16, V2.B16
+	VFMLA V6.S4, V3.S4, V2.S4
+	VMOV V7.B16, V3.B16
+	VFMLA V6.S4, V4.S4, V3.S4
+	VFMLA V6.S4, V5.S4, V7.S4
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e2ad54a // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdc90 // fmul v16.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcb1 // fmul v17.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd2 // fmul v18.4s, v6.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	MOVD $0(R7), R24
+	VLD1R (R24), [V20.S4]
+	WORD $0x6e34dd95 // fmul v21.4s, v12.4s, v20.4s
+	WORD $0x6e34ddb6 // fmul v22.4s, v13.4s, v20.4s
+	WORD $0x6e34ddd7 // fmul v23.4s, v14.4s, v20.4s
+	WORD $0x6e34ddf4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
+	WORD $0x6e2fde8f // fmul v15.4s, v20.4s, v15.4s
+	VFMLA V21.S4, V10.S4, V4.S4
+	VFMLA V22.S4, V2.S4, V5.S4
+	VFMLA V23.S4, V3.S4, V6.S4
+	VFMLA V20.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.S4, V6.S4, V16.S4
+	VFMLA V21.S4, V7.S4, V17.S4
+	VFMLA V22.S4, V10.S4, V18.S4
+	VFMLA V23.S4, V11.S4, V19.S4
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
+	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	FMOVQ 400(R25), F20
+	VFMLA V20.S4, V12.S4, V2.S4
+	VFMLA V20.S4, V13.S4, V3.S4
+	VFMLA V20.S4, V14.S4, V4.S4
+	VFMLA V20.S4, V15.S4, V5.S4
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 400(R25), F8
+	MOVD $20(R7), R24
+	VLD1R (R24), [V9.S4]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.S4, V0.S4, V10.S4
+	VMOV V9.B16, V0.B16
+	VFMLA V8.S4, V1.S4, V0.S4
+	VMOV V9.B16, V1.B16
+	VFMLA V8.S4, V6.S4, V1.S4
+	VFMLA V8.S4, V7.S4, V9.S4
+	VFMLA V10.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V17.S4, V3.S4
+	VFMLA V1.S4, V18.S4, V4.S4
+	VFMLA V9.S4, V19.S4, V5.S4
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 28 of 32.
+TEXT ·jetAdjoint2LaplacianLogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F6
+	MOVD $20(R7), R24
+	VLD1R (R24), [V7.S4]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.S4, V2.S4, V10.S4
+	VMOV V7.B16, V2.B16
+	VFMLA V6.S4, V3.S4, V2.S4
+	VMOV V7.B16, V3.B16
+	VFMLA V6.S4, V4.S4, V3.S4
+	VFMLA V6.S4, V5.S4, V7.S4
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e2ad54a // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdc90 // fmul v16.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcb1 // fmul v17.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd2 // fmul v18.4s, v6.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	MOVD $0(R7), R24
+	VLD1R (R24), [V20.S4]
+	WORD $0x6e34dd95 // fmul v21.4s, v12.4s, v20.4s
+	WORD $0x6e34ddb6 // fmul v22.4s, v13.4s, v20.4s
+	WORD $0x6e34ddd7 // fmul v23.4s, v14.4s, v20.4s
+	WORD $0x6e34ddf4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
+	WORD $0x6e2fde8f // fmul v15.4s, v20.4s, v15.4s
+	VFMLA V21.S4, V10.S4, V4.S4
+	VFMLA V22.S4, V2.S4, V5.S4
+	VFMLA V23.S4, V3.S4, V6.S4
+	VFMLA V20.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.S4, V4.S4, V16.S4
+	VFMLA V21.S4, V5.S4, V17.S4
+	VFMLA V22.S4, V6.S4, V18.S4
+	VFMLA V23.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	MOVD $4(R7), R24
+	VLD1R (R24), [V24.S4]
+	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
+	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
+	WORD $0x6e38dedb // fmul v27.4s, v22.4s, v24.4s
+	WORD $0x6e38def8 // fmul v24.4s, v23.4s, v24.4s
+	VFMLA V20.S4, V25.S4, V12.S4
+	VFMLA V21.S4, V26.S4, V13.S4
+	VFMLA V22.S4, V27.S4, V14.S4
+	VFMLA V23.S4, V24.S4, V15.S4
+	VFMLA V25.S4, V10.S4, V4.S4
+	VFMLA V26.S4, V2.S4, V5.S4
+	VFMLA V27.S4, V3.S4, V6.S4
+	VFMLA V24.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.S4, V6.S4, V16.S4
+	VFMLA V21.S4, V7.S4, V17.S4
+	VFMLA V22.S4, V10.S4, V18.S4
+	VFMLA V23.S4, V11.S4, V19.S4
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
+	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	FMOVQ 400(R25), F20
+	VFMLA V20.S4, V12.S4, V2.S4
+	VFMLA V20.S4, V13.S4, V3.S4
+	VFMLA V20.S4, V14.S4, V4.S4
+	VFMLA V20.S4, V15.S4, V5.S4
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 400(R25), F8
+	MOVD $20(R7), R24
+	VLD1R (R24), [V9.S4]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.S4, V0.S4, V10.S4
+	VMOV V9.B16, V0.B16
+	VFMLA V8.S4, V1.S4, V0.S4
+	VMOV V9.B16, V1.B16
+	VFMLA V8.S4, V6.S4, V1.S4
+	VFMLA V8.S4, V7.S4, V9.S4
+	VFMLA V10.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V17.S4, V3.S4
+	VFMLA V1.S4, V18.S4, V4.S4
+	VFMLA V9.S4, V19.S4, V5.S4
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 28 of 32.
+TEXT ·jetAdjoint3LaplacianLogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F6
+	MOVD $20(R7), R24
+	VLD1R (R24), [V7.S4]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.S4, V2.S4, V10.S4
+	VMOV V7.B16, V2.B16
+	VFMLA V6.S4, V3.S4, V2.S4
+	VMOV V7.B16, V3.B16
+	VFMLA V6.S4, V4.S4, V3.S4
+	VFMLA V6.S4, V5.S4, V7.S4
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e2ad54a // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdc90 // fmul v16.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcb1 // fmul v17.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd2 // fmul v18.4s, v6.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	MOVD $0(R7), R24
+	VLD1R (R24), [V20.S4]
+	WORD $0x6e34dd95 // fmul v21.4s, v12.4s, v20.4s
+	WORD $0x6e34ddb6 // fmul v22.4s, v13.4s, v20.4s
+	WORD $0x6e34ddd7 // fmul v23.4s, v14.4s, v20.4s
+	WORD $0x6e34ddf4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
+	WORD $0x6e2fde8f // fmul v15.4s, v20.4s, v15.4s
+	VFMLA V21.S4, V10.S4, V4.S4
+	VFMLA V22.S4, V2.S4, V5.S4
+	VFMLA V23.S4, V3.S4, V6.S4
+	VFMLA V20.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.S4, V4.S4, V16.S4
+	VFMLA V21.S4, V5.S4, V17.S4
+	VFMLA V22.S4, V6.S4, V18.S4
+	VFMLA V23.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	MOVD $4(R7), R24
+	VLD1R (R24), [V24.S4]
+	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
+	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
+	WORD $0x6e38dedb // fmul v27.4s, v22.4s, v24.4s
+	WORD $0x6e38def8 // fmul v24.4s, v23.4s, v24.4s
+	VFMLA V20.S4, V25.S4, V12.S4
+	VFMLA V21.S4, V26.S4, V13.S4
+	VFMLA V22.S4, V27.S4, V14.S4
+	VFMLA V23.S4, V24.S4, V15.S4
+	VFMLA V25.S4, V10.S4, V4.S4
+	VFMLA V26.S4, V2.S4, V5.S4
+	VFMLA V27.S4, V3.S4, V6.S4
+	VFMLA V24.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.S4, V4.S4, V16.S4
+	VFMLA V21.S4, V5.S4, V17.S4
+	VFMLA V22.S4, V6.S4, V18.S4
+	VFMLA V23.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	MOVD $8(R7), R24
+	VLD1R (R24), [V24.S4]
+	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
+	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
+	WORD $0x6e38dedb // fmul v27.4s, v22.4s, v24.4s
+	WORD $0x6e38def8 // fmul v24.4s, v23.4s, v24.4s
+	VFMLA V20.S4, V25.S4, V12.S4
+	VFMLA V21.S4, V26.S4, V13.S4
+	VFMLA V22.S4, V27.S4, V14.S4
+	VFMLA V23.S4, V24.S4, V15.S4
+	VFMLA V25.S4, V10.S4, V4.S4
+	VFMLA V26.S4, V2.S4, V5.S4
+	VFMLA V27.S4, V3.S4, V6.S4
+	VFMLA V24.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.S4, V6.S4, V16.S4
+	VFMLA V21.S4, V7.S4, V17.S4
+	VFMLA V22.S4, V10.S4, V18.S4
+	VFMLA V23.S4, V11.S4, V19.S4
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
+	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	FMOVQ 400(R25), F20
+	VFMLA V20.S4, V12.S4, V2.S4
+	VFMLA V20.S4, V13.S4, V3.S4
+	VFMLA V20.S4, V14.S4, V4.S4
+	VFMLA V20.S4, V15.S4, V5.S4
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 400(R25), F8
+	MOVD $20(R7), R24
+	VLD1R (R24), [V9.S4]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.S4, V0.S4, V10.S4
+	VMOV V9.B16, V0.B16
+	VFMLA V8.S4, V1.S4, V0.S4
+	VMOV V9.B16, V1.B16
+	VFMLA V8.S4, V6.S4, V1.S4
+	VFMLA V8.S4, V7.S4, V9.S4
+	VFMLA V10.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V17.S4, V3.S4
+	VFMLA V1.S4, V18.S4, V4.S4
+	VFMLA V9.S4, V19.S4, V5.S4
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 28 of 32.
+TEXT ·jetAdjoint4LaplacianLogisticNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 400(R25), F6
+	MOVD $20(R7), R24
+	VLD1R (R24), [V7.S4]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.S4, V2.S4, V10.S4
+	VMOV V7.B16, V2.B16
+	VFMLA V6.S4, V3.S4, V2.S4
+	VMOV V7.B16, V3.B16
+	VFMLA V6.S4, V4.S4, V3.S4
+	VFMLA V6.S4, V5.S4, V7.S4
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e2ad54a // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdc90 // fmul v16.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcb1 // fmul v17.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd2 // fmul v18.4s, v6.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	MOVD $0(R7), R24
+	VLD1R (R24), [V20.S4]
+	WORD $0x6e34dd95 // fmul v21.4s, v12.4s, v20.4s
+	WORD $0x6e34ddb6 // fmul v22.4s, v13.4s, v20.4s
+	WORD $0x6e34ddd7 // fmul v23.4s, v14.4s, v20.4s
+	WORD $0x6e34ddf4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
+	WORD $0x6e2fde8f // fmul v15.4s, v20.4s, v15.4s
+	VFMLA V21.S4, V10.S4, V4.S4
+	VFMLA V22.S4, V2.S4, V5.S4
+	VFMLA V23.S4, V3.S4, V6.S4
+	VFMLA V20.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.S4, V4.S4, V16.S4
+	VFMLA V21.S4, V5.S4, V17.S4
+	VFMLA V22.S4, V6.S4, V18.S4
+	VFMLA V23.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	MOVD $4(R7), R24
+	VLD1R (R24), [V24.S4]
+	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
+	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
+	WORD $0x6e38dedb // fmul v27.4s, v22.4s, v24.4s
+	WORD $0x6e38def8 // fmul v24.4s, v23.4s, v24.4s
+	VFMLA V20.S4, V25.S4, V12.S4
+	VFMLA V21.S4, V26.S4, V13.S4
+	VFMLA V22.S4, V27.S4, V14.S4
+	VFMLA V23.S4, V24.S4, V15.S4
+	VFMLA V25.S4, V10.S4, V4.S4
+	VFMLA V26.S4, V2.S4, V5.S4
+	VFMLA V27.S4, V3.S4, V6.S4
+	VFMLA V24.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.S4, V4.S4, V16.S4
+	VFMLA V21.S4, V5.S4, V17.S4
+	VFMLA V22.S4, V6.S4, V18.S4
+	VFMLA V23.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	MOVD $8(R7), R24
+	VLD1R (R24), [V24.S4]
+	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
+	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
+	WORD $0x6e38dedb // fmul v27.4s, v22.4s, v24.4s
+	WORD $0x6e38def8 // fmul v24.4s, v23.4s, v24.4s
+	VFMLA V20.S4, V25.S4, V12.S4
+	VFMLA V21.S4, V26.S4, V13.S4
+	VFMLA V22.S4, V27.S4, V14.S4
+	VFMLA V23.S4, V24.S4, V15.S4
+	VFMLA V25.S4, V10.S4, V4.S4
+	VFMLA V26.S4, V2.S4, V5.S4
+	VFMLA V27.S4, V3.S4, V6.S4
+	VFMLA V24.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.S4, V4.S4, V16.S4
+	VFMLA V21.S4, V5.S4, V17.S4
+	VFMLA V22.S4, V6.S4, V18.S4
+	VFMLA V23.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	MOVD $12(R7), R24
+	VLD1R (R24), [V24.S4]
+	WORD $0x6e38de99 // fmul v25.4s, v20.4s, v24.4s
+	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
+	WORD $0x6e38dedb // fmul v27.4s, v22.4s, v24.4s
+	WORD $0x6e38def8 // fmul v24.4s, v23.4s, v24.4s
+	VFMLA V20.S4, V25.S4, V12.S4
+	VFMLA V21.S4, V26.S4, V13.S4
+	VFMLA V22.S4, V27.S4, V14.S4
+	VFMLA V23.S4, V24.S4, V15.S4
+	VFMLA V25.S4, V10.S4, V4.S4
+	VFMLA V26.S4, V2.S4, V5.S4
+	VFMLA V27.S4, V3.S4, V6.S4
+	VFMLA V24.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.S4, V6.S4, V16.S4
+	VFMLA V21.S4, V7.S4, V17.S4
+	VFMLA V22.S4, V10.S4, V18.S4
+	VFMLA V23.S4, V11.S4, V19.S4
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
+	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	FMOVQ 400(R25), F20
+	VFMLA V20.S4, V12.S4, V2.S4
+	VFMLA V20.S4, V13.S4, V3.S4
+	VFMLA V20.S4, V14.S4, V4.S4
+	VFMLA V20.S4, V15.S4, V5.S4
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 400(R25), F8
+	MOVD $20(R7), R24
+	VLD1R (R24), [V9.S4]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.S4, V0.S4, V10.S4
+	VMOV V9.B16, V0.B16
+	VFMLA V8.S4, V1.S4, V0.S4
+	VMOV V9.B16, V1.B16
+	VFMLA V8.S4, V6.S4, V1.S4
+	VFMLA V8.S4, V7.S4, V9.S4
+	VFMLA V10.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V17.S4, V3.S4
+	VFMLA V1.S4, V18.S4, V4.S4
+	VFMLA V9.S4, V19.S4, V5.S4
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 

@@ -47,6 +47,14 @@ DATA ·neonFloat64+(Kernels_jetForward+48)(SB)/8, $·jetForward1LaplacianNEONFlo
 DATA ·neonFloat64+(Kernels_jetForward+56)(SB)/8, $·jetForward2LaplacianNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetForward+64)(SB)/8, $·jetForward3LaplacianNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetForward+72)(SB)/8, $·jetForward4LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+88)(SB)/8, $·jetForward1LogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+96)(SB)/8, $·jetForward2LogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+104)(SB)/8, $·jetForward3LogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+112)(SB)/8, $·jetForward4LogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+128)(SB)/8, $·jetForward1LaplacianLogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+136)(SB)/8, $·jetForward2LaplacianLogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+144)(SB)/8, $·jetForward3LaplacianLogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+152)(SB)/8, $·jetForward4LaplacianLogisticNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetAdjoint+0)(SB)/8, $·jetAdjoint0NEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetAdjoint+8)(SB)/8, $·jetAdjoint1NEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetAdjoint+16)(SB)/8, $·jetAdjoint2NEONFloat64<>(SB)
@@ -56,6 +64,15 @@ DATA ·neonFloat64+(Kernels_jetAdjoint+48)(SB)/8, $·jetAdjoint1LaplacianNEONFlo
 DATA ·neonFloat64+(Kernels_jetAdjoint+56)(SB)/8, $·jetAdjoint2LaplacianNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetAdjoint+64)(SB)/8, $·jetAdjoint3LaplacianNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetAdjoint+72)(SB)/8, $·jetAdjoint4LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+80)(SB)/8, $·jetAdjoint0LogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+88)(SB)/8, $·jetAdjoint1LogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+96)(SB)/8, $·jetAdjoint2LogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+104)(SB)/8, $·jetAdjoint3LogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+112)(SB)/8, $·jetAdjoint4LogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+128)(SB)/8, $·jetAdjoint1LaplacianLogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+136)(SB)/8, $·jetAdjoint2LaplacianLogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+144)(SB)/8, $·jetAdjoint3LaplacianLogisticNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+152)(SB)/8, $·jetAdjoint4LaplacianLogisticNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_interpret+0)(SB)/8, $·interpretNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_stop+0)(SB)/8, $·stopNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_ops+0)(SB)/8, $·opFillNEONFloat64<>(SB)
@@ -11410,48 +11427,44 @@ leave1:
 TEXT ·jetForward1NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11459,62 +11472,58 @@ bundle1:
 TEXT ·jetForward2NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11522,76 +11531,72 @@ bundle1:
 TEXT ·jetForward3NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11599,90 +11604,86 @@ bundle1:
 TEXT ·jetForward4NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11690,37 +11691,33 @@ bundle1:
 TEXT ·jetForward1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $0(R10), R24
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $0(R7), R24
 	VLD1R (R24), [V8.D2]
 	WORD $0x6e68dc89 // fmul v9.2d, v4.2d, v8.2d
 	WORD $0x6e68dcaa // fmul v10.2d, v5.2d, v8.2d
@@ -11734,22 +11731,22 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
@@ -11758,14 +11755,14 @@ bundle1:
 	VFMLA V10.D2, V5.D2, V1.D2
 	VFMLA V11.D2, V6.D2, V2.D2
 	VFMLA V8.D2, V7.D2, V3.D2
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11773,37 +11770,33 @@ bundle1:
 TEXT ·jetForward2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $0(R10), R24
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $0(R7), R24
 	VLD1R (R24), [V8.D2]
 	WORD $0x6e68dc89 // fmul v9.2d, v4.2d, v8.2d
 	WORD $0x6e68dcaa // fmul v10.2d, v5.2d, v8.2d
@@ -11817,17 +11810,17 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $8(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $8(R7), R24
 	VLD1R (R24), [V12.D2]
 	WORD $0x6e6cdc8d // fmul v13.2d, v4.2d, v12.2d
 	WORD $0x6e6cdcae // fmul v14.2d, v5.2d, v12.2d
@@ -11841,22 +11834,22 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
@@ -11865,14 +11858,14 @@ bundle1:
 	VFMLA V10.D2, V5.D2, V1.D2
 	VFMLA V11.D2, V6.D2, V2.D2
 	VFMLA V8.D2, V7.D2, V3.D2
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -11880,37 +11873,33 @@ bundle1:
 TEXT ·jetForward3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $0(R10), R24
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $0(R7), R24
 	VLD1R (R24), [V8.D2]
 	WORD $0x6e68dc89 // fmul v9.2d, v4.2d, v8.2d
 	WORD $0x6e68dcaa // fmul v10.2d, v5.2d, v8.2d
@@ -11924,17 +11913,17 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $8(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $8(R7), R24
 	VLD1R (R24), [V12.D2]
 	WORD $0x6e6cdc8d // fmul v13.2d, v4.2d, v12.2d
 	WORD $0x6e6cdcae // fmul v14.2d, v5.2d, v12.2d
@@ -11948,17 +11937,17 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $16(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $16(R7), R24
 	VLD1R (R24), [V12.D2]
 	WORD $0x6e6cdc8d // fmul v13.2d, v4.2d, v12.2d
 	WORD $0x6e6cdcae // fmul v14.2d, v5.2d, v12.2d
@@ -11972,22 +11961,22 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
@@ -11996,14 +11985,14 @@ bundle1:
 	VFMLA V10.D2, V5.D2, V1.D2
 	VFMLA V11.D2, V6.D2, V2.D2
 	VFMLA V8.D2, V7.D2, V3.D2
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -12011,37 +12000,33 @@ bundle1:
 TEXT ·jetForward4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $0(R10), R24
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $0(R7), R24
 	VLD1R (R24), [V8.D2]
 	WORD $0x6e68dc89 // fmul v9.2d, v4.2d, v8.2d
 	WORD $0x6e68dcaa // fmul v10.2d, v5.2d, v8.2d
@@ -12055,17 +12040,17 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $8(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $8(R7), R24
 	VLD1R (R24), [V12.D2]
 	WORD $0x6e6cdc8d // fmul v13.2d, v4.2d, v12.2d
 	WORD $0x6e6cdcae // fmul v14.2d, v5.2d, v12.2d
@@ -12079,17 +12064,17 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $16(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $16(R7), R24
 	VLD1R (R24), [V12.D2]
 	WORD $0x6e6cdc8d // fmul v13.2d, v4.2d, v12.2d
 	WORD $0x6e6cdcae // fmul v14.2d, v5.2d, v12.2d
@@ -12103,17 +12088,17 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $24(R10), R24
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	MOVD $24(R7), R24
 	VLD1R (R24), [V12.D2]
 	WORD $0x6e6cdc8d // fmul v13.2d, v4.2d, v12.2d
 	WORD $0x6e6cdcae // fmul v14.2d, v5.2d, v12.2d
@@ -12127,22 +12112,22 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
@@ -12151,14 +12136,894 @@ bundle1:
 	VFMLA V10.D2, V5.D2, V1.D2
 	VFMLA V11.D2, V6.D2, V2.D2
 	VFMLA V8.D2, V7.D2, V3.D2
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 10 of 32.
+TEXT ·jetForward1LogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 10 of 32.
+TEXT ·jetForward2LogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 10 of 32.
+TEXT ·jetForward3LogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 10 of 32.
+TEXT ·jetForward4LogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetForward1LaplacianLogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $0(R7), R24
+	VLD1R (R24), [V6.D2]
+	WORD $0x6e66dc47 // fmul v7.2d, v2.2d, v6.2d
+	WORD $0x6e66dc6a // fmul v10.2d, v3.2d, v6.2d
+	WORD $0x6e66dc8b // fmul v11.2d, v4.2d, v6.2d
+	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x6e63dd4a // fmul v10.2d, v10.2d, v3.2d
+	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F12
+	MOVD $40(R7), R24
+	VLD1R (R24), [V13.D2]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.D2, V2.D2, V14.D2
+	VMOV V13.B16, V2.B16
+	VFMLA V12.D2, V3.D2, V2.D2
+	VMOV V13.B16, V3.B16
+	VFMLA V12.D2, V4.D2, V3.D2
+	VFMLA V12.D2, V5.D2, V13.D2
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F12
+	FMOVQ 48(R4), F15
+	VFMLA V7.D2, V14.D2, V4.D2
+	VFMLA V10.D2, V2.D2, V5.D2
+	VFMLA V11.D2, V3.D2, V12.D2
+	VFMLA V6.D2, V13.D2, V15.D2
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetForward2LaplacianLogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $0(R7), R24
+	VLD1R (R24), [V6.D2]
+	WORD $0x6e66dc47 // fmul v7.2d, v2.2d, v6.2d
+	WORD $0x6e66dc6a // fmul v10.2d, v3.2d, v6.2d
+	WORD $0x6e66dc8b // fmul v11.2d, v4.2d, v6.2d
+	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x6e63dd4a // fmul v10.2d, v10.2d, v3.2d
+	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $8(R7), R24
+	VLD1R (R24), [V12.D2]
+	WORD $0x6e6cdc4d // fmul v13.2d, v2.2d, v12.2d
+	WORD $0x6e6cdc6e // fmul v14.2d, v3.2d, v12.2d
+	WORD $0x6e6cdc8f // fmul v15.2d, v4.2d, v12.2d
+	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
+	VFMLA V2.D2, V13.D2, V7.D2
+	VFMLA V3.D2, V14.D2, V10.D2
+	VFMLA V4.D2, V15.D2, V11.D2
+	VFMLA V5.D2, V12.D2, V6.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F12
+	MOVD $40(R7), R24
+	VLD1R (R24), [V13.D2]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.D2, V2.D2, V14.D2
+	VMOV V13.B16, V2.B16
+	VFMLA V12.D2, V3.D2, V2.D2
+	VMOV V13.B16, V3.B16
+	VFMLA V12.D2, V4.D2, V3.D2
+	VFMLA V12.D2, V5.D2, V13.D2
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F12
+	FMOVQ 48(R4), F15
+	VFMLA V7.D2, V14.D2, V4.D2
+	VFMLA V10.D2, V2.D2, V5.D2
+	VFMLA V11.D2, V3.D2, V12.D2
+	VFMLA V6.D2, V13.D2, V15.D2
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetForward3LaplacianLogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $0(R7), R24
+	VLD1R (R24), [V6.D2]
+	WORD $0x6e66dc47 // fmul v7.2d, v2.2d, v6.2d
+	WORD $0x6e66dc6a // fmul v10.2d, v3.2d, v6.2d
+	WORD $0x6e66dc8b // fmul v11.2d, v4.2d, v6.2d
+	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x6e63dd4a // fmul v10.2d, v10.2d, v3.2d
+	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $8(R7), R24
+	VLD1R (R24), [V12.D2]
+	WORD $0x6e6cdc4d // fmul v13.2d, v2.2d, v12.2d
+	WORD $0x6e6cdc6e // fmul v14.2d, v3.2d, v12.2d
+	WORD $0x6e6cdc8f // fmul v15.2d, v4.2d, v12.2d
+	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
+	VFMLA V2.D2, V13.D2, V7.D2
+	VFMLA V3.D2, V14.D2, V10.D2
+	VFMLA V4.D2, V15.D2, V11.D2
+	VFMLA V5.D2, V12.D2, V6.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $16(R7), R24
+	VLD1R (R24), [V12.D2]
+	WORD $0x6e6cdc4d // fmul v13.2d, v2.2d, v12.2d
+	WORD $0x6e6cdc6e // fmul v14.2d, v3.2d, v12.2d
+	WORD $0x6e6cdc8f // fmul v15.2d, v4.2d, v12.2d
+	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
+	VFMLA V2.D2, V13.D2, V7.D2
+	VFMLA V3.D2, V14.D2, V10.D2
+	VFMLA V4.D2, V15.D2, V11.D2
+	VFMLA V5.D2, V12.D2, V6.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F12
+	MOVD $40(R7), R24
+	VLD1R (R24), [V13.D2]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.D2, V2.D2, V14.D2
+	VMOV V13.B16, V2.B16
+	VFMLA V12.D2, V3.D2, V2.D2
+	VMOV V13.B16, V3.B16
+	VFMLA V12.D2, V4.D2, V3.D2
+	VFMLA V12.D2, V5.D2, V13.D2
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F12
+	FMOVQ 48(R4), F15
+	VFMLA V7.D2, V14.D2, V4.D2
+	VFMLA V10.D2, V2.D2, V5.D2
+	VFMLA V11.D2, V3.D2, V12.D2
+	VFMLA V6.D2, V13.D2, V15.D2
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetForward4LaplacianLogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $0(R7), R24
+	VLD1R (R24), [V6.D2]
+	WORD $0x6e66dc47 // fmul v7.2d, v2.2d, v6.2d
+	WORD $0x6e66dc6a // fmul v10.2d, v3.2d, v6.2d
+	WORD $0x6e66dc8b // fmul v11.2d, v4.2d, v6.2d
+	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x6e63dd4a // fmul v10.2d, v10.2d, v3.2d
+	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $8(R7), R24
+	VLD1R (R24), [V12.D2]
+	WORD $0x6e6cdc4d // fmul v13.2d, v2.2d, v12.2d
+	WORD $0x6e6cdc6e // fmul v14.2d, v3.2d, v12.2d
+	WORD $0x6e6cdc8f // fmul v15.2d, v4.2d, v12.2d
+	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
+	VFMLA V2.D2, V13.D2, V7.D2
+	VFMLA V3.D2, V14.D2, V10.D2
+	VFMLA V4.D2, V15.D2, V11.D2
+	VFMLA V5.D2, V12.D2, V6.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $16(R7), R24
+	VLD1R (R24), [V12.D2]
+	WORD $0x6e6cdc4d // fmul v13.2d, v2.2d, v12.2d
+	WORD $0x6e6cdc6e // fmul v14.2d, v3.2d, v12.2d
+	WORD $0x6e6cdc8f // fmul v15.2d, v4.2d, v12.2d
+	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
+	VFMLA V2.D2, V13.D2, V7.D2
+	VFMLA V3.D2, V14.D2, V10.D2
+	VFMLA V4.D2, V15.D2, V11.D2
+	VFMLA V5.D2, V12.D2, V6.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	MOVD $24(R7), R24
+	VLD1R (R24), [V12.D2]
+	WORD $0x6e6cdc4d // fmul v13.2d, v2.2d, v12.2d
+	WORD $0x6e6cdc6e // fmul v14.2d, v3.2d, v12.2d
+	WORD $0x6e6cdc8f // fmul v15.2d, v4.2d, v12.2d
+	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
+	VFMLA V2.D2, V13.D2, V7.D2
+	VFMLA V3.D2, V14.D2, V10.D2
+	VFMLA V4.D2, V15.D2, V11.D2
+	VFMLA V5.D2, V12.D2, V6.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F12
+	MOVD $40(R7), R24
+	VLD1R (R24), [V13.D2]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.D2, V2.D2, V14.D2
+	VMOV V13.B16, V2.B16
+	VFMLA V12.D2, V3.D2, V2.D2
+	VMOV V13.B16, V3.B16
+	VFMLA V12.D2, V4.D2, V3.D2
+	VFMLA V12.D2, V5.D2, V13.D2
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F12
+	FMOVQ 48(R4), F15
+	VFMLA V7.D2, V14.D2, V4.D2
+	VFMLA V10.D2, V2.D2, V5.D2
+	VFMLA V11.D2, V3.D2, V12.D2
+	VFMLA V6.D2, V13.D2, V15.D2
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -12166,28 +13031,24 @@ bundle1:
 TEXT ·jetAdjoint0NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -12201,9 +13062,9 @@ bundle1:
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -12211,40 +13072,36 @@ bundle1:
 TEXT ·jetAdjoint1NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
 	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
@@ -12253,10 +13110,10 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -12265,12 +13122,12 @@ bundle1:
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	VFMLA V4.D2, V8.D2, V0.D2
 	VFMLA V5.D2, V9.D2, V1.D2
 	VFMLA V6.D2, V10.D2, V2.D2
@@ -12280,9 +13137,9 @@ bundle1:
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -12290,40 +13147,36 @@ bundle1:
 TEXT ·jetAdjoint2NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
 	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
@@ -12332,20 +13185,20 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.D2, V4.D2, V8.D2
 	VFMLA V13.D2, V5.D2, V9.D2
 	VFMLA V14.D2, V6.D2, V10.D2
@@ -12354,10 +13207,10 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -12366,12 +13219,12 @@ bundle1:
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	VFMLA V4.D2, V8.D2, V0.D2
 	VFMLA V5.D2, V9.D2, V1.D2
 	VFMLA V6.D2, V10.D2, V2.D2
@@ -12381,9 +13234,9 @@ bundle1:
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -12391,40 +13244,36 @@ bundle1:
 TEXT ·jetAdjoint3NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
 	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
@@ -12433,20 +13282,20 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.D2, V4.D2, V8.D2
 	VFMLA V13.D2, V5.D2, V9.D2
 	VFMLA V14.D2, V6.D2, V10.D2
@@ -12455,20 +13304,20 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.D2, V4.D2, V8.D2
 	VFMLA V13.D2, V5.D2, V9.D2
 	VFMLA V14.D2, V6.D2, V10.D2
@@ -12477,10 +13326,10 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -12489,12 +13338,12 @@ bundle1:
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	VFMLA V4.D2, V8.D2, V0.D2
 	VFMLA V5.D2, V9.D2, V1.D2
 	VFMLA V6.D2, V10.D2, V2.D2
@@ -12504,9 +13353,9 @@ bundle1:
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -12514,40 +13363,36 @@ bundle1:
 TEXT ·jetAdjoint4NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
 	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
@@ -12556,20 +13401,20 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.D2, V4.D2, V8.D2
 	VFMLA V13.D2, V5.D2, V9.D2
 	VFMLA V14.D2, V6.D2, V10.D2
@@ -12578,20 +13423,20 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.D2, V4.D2, V8.D2
 	VFMLA V13.D2, V5.D2, V9.D2
 	VFMLA V14.D2, V6.D2, V10.D2
@@ -12600,20 +13445,20 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	VFMLA V12.D2, V4.D2, V8.D2
 	VFMLA V13.D2, V5.D2, V9.D2
 	VFMLA V14.D2, V6.D2, V10.D2
@@ -12622,10 +13467,10 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -12634,12 +13479,12 @@ bundle1:
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	VFMLA V4.D2, V8.D2, V0.D2
 	VFMLA V5.D2, V9.D2, V1.D2
 	VFMLA V6.D2, V10.D2, V2.D2
@@ -12649,9 +13494,9 @@ bundle1:
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -12659,41 +13504,37 @@ bundle1:
 TEXT ·jetAdjoint1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	MOVD R1, R9
-	ADD R2, R9
-	ADD R2, R9
-	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
-	FMOVQ 32(R9), F10
-	FMOVQ 48(R9), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
@@ -12702,18 +13543,18 @@ bundle1:
 	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
 	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
 	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e6cdd10 // fmul v16.2d, v8.2d, v12.2d
 	WORD $0x6e6ddd31 // fmul v17.2d, v9.2d, v13.2d
 	WORD $0x6e6edd52 // fmul v18.2d, v10.2d, v14.2d
@@ -12722,7 +13563,7 @@ bundle1:
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	MOVD $0(R10), R24
+	MOVD $0(R7), R24
 	VLD1R (R24), [V20.D2]
 	WORD $0x6e74dd95 // fmul v21.2d, v12.2d, v20.2d
 	WORD $0x6e74ddb6 // fmul v22.2d, v13.2d, v20.2d
@@ -12736,10 +13577,10 @@ bundle1:
 	VFMLA V22.D2, V5.D2, V9.D2
 	VFMLA V23.D2, V6.D2, V10.D2
 	VFMLA V20.D2, V7.D2, V11.D2
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -12748,16 +13589,16 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.D2, V8.D2, V16.D2
 	VFMLA V21.D2, V9.D2, V17.D2
 	VFMLA V22.D2, V10.D2, V18.D2
@@ -12766,13 +13607,13 @@ bundle1:
 	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	MOVD R7, R9
-	ADD R8, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F20
-	FMOVQ 16(R9), F21
-	FMOVQ 32(R9), F22
-	FMOVQ 48(R9), F23
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	FMOVQ 32(R6), F22
+	FMOVQ 48(R6), F23
 	VFMLA V20.D2, V12.D2, V4.D2
 	VFMLA V21.D2, V13.D2, V5.D2
 	VFMLA V22.D2, V14.D2, V6.D2
@@ -12781,16 +13622,16 @@ bundle1:
 	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	VFMLA V0.D2, V16.D2, V4.D2
 	VFMLA V1.D2, V17.D2, V5.D2
 	VFMLA V2.D2, V18.D2, V6.D2
@@ -12800,9 +13641,9 @@ bundle1:
 	FMOVQ F6, 32(R1)
 	FMOVQ F7, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -12810,42 +13651,38 @@ bundle1:
 TEXT ·jetAdjoint2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	MOVD R1, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
-	FMOVQ 32(R9), F10
-	FMOVQ 48(R9), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
@@ -12854,18 +13691,18 @@ bundle1:
 	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
 	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
 	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e6cdd10 // fmul v16.2d, v8.2d, v12.2d
 	WORD $0x6e6ddd31 // fmul v17.2d, v9.2d, v13.2d
 	WORD $0x6e6edd52 // fmul v18.2d, v10.2d, v14.2d
@@ -12874,7 +13711,7 @@ bundle1:
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	MOVD $0(R10), R24
+	MOVD $0(R7), R24
 	VLD1R (R24), [V20.D2]
 	WORD $0x6e74dd95 // fmul v21.2d, v12.2d, v20.2d
 	WORD $0x6e74ddb6 // fmul v22.2d, v13.2d, v20.2d
@@ -12888,20 +13725,20 @@ bundle1:
 	VFMLA V22.D2, V5.D2, V9.D2
 	VFMLA V23.D2, V6.D2, V10.D2
 	VFMLA V20.D2, V7.D2, V11.D2
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.D2, V8.D2, V16.D2
 	VFMLA V21.D2, V9.D2, V17.D2
 	VFMLA V22.D2, V10.D2, V18.D2
@@ -12910,7 +13747,7 @@ bundle1:
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	MOVD $8(R10), R24
+	MOVD $8(R7), R24
 	VLD1R (R24), [V24.D2]
 	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
 	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
@@ -12924,10 +13761,10 @@ bundle1:
 	VFMLA V26.D2, V5.D2, V9.D2
 	VFMLA V27.D2, V6.D2, V10.D2
 	VFMLA V24.D2, V7.D2, V11.D2
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -12936,16 +13773,16 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.D2, V8.D2, V16.D2
 	VFMLA V21.D2, V9.D2, V17.D2
 	VFMLA V22.D2, V10.D2, V18.D2
@@ -12954,13 +13791,13 @@ bundle1:
 	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	MOVD R7, R9
-	ADD R8, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F20
-	FMOVQ 16(R9), F21
-	FMOVQ 32(R9), F22
-	FMOVQ 48(R9), F23
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	FMOVQ 32(R6), F22
+	FMOVQ 48(R6), F23
 	VFMLA V20.D2, V12.D2, V4.D2
 	VFMLA V21.D2, V13.D2, V5.D2
 	VFMLA V22.D2, V14.D2, V6.D2
@@ -12969,16 +13806,16 @@ bundle1:
 	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	VFMLA V0.D2, V16.D2, V4.D2
 	VFMLA V1.D2, V17.D2, V5.D2
 	VFMLA V2.D2, V18.D2, V6.D2
@@ -12988,9 +13825,9 @@ bundle1:
 	FMOVQ F6, 32(R1)
 	FMOVQ F7, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -12998,43 +13835,39 @@ bundle1:
 TEXT ·jetAdjoint3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	MOVD R1, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
-	FMOVQ 32(R9), F10
-	FMOVQ 48(R9), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
@@ -13043,18 +13876,18 @@ bundle1:
 	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
 	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
 	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e6cdd10 // fmul v16.2d, v8.2d, v12.2d
 	WORD $0x6e6ddd31 // fmul v17.2d, v9.2d, v13.2d
 	WORD $0x6e6edd52 // fmul v18.2d, v10.2d, v14.2d
@@ -13063,7 +13896,7 @@ bundle1:
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	MOVD $0(R10), R24
+	MOVD $0(R7), R24
 	VLD1R (R24), [V20.D2]
 	WORD $0x6e74dd95 // fmul v21.2d, v12.2d, v20.2d
 	WORD $0x6e74ddb6 // fmul v22.2d, v13.2d, v20.2d
@@ -13077,20 +13910,20 @@ bundle1:
 	VFMLA V22.D2, V5.D2, V9.D2
 	VFMLA V23.D2, V6.D2, V10.D2
 	VFMLA V20.D2, V7.D2, V11.D2
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.D2, V8.D2, V16.D2
 	VFMLA V21.D2, V9.D2, V17.D2
 	VFMLA V22.D2, V10.D2, V18.D2
@@ -13099,7 +13932,7 @@ bundle1:
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	MOVD $8(R10), R24
+	MOVD $8(R7), R24
 	VLD1R (R24), [V24.D2]
 	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
 	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
@@ -13113,20 +13946,20 @@ bundle1:
 	VFMLA V26.D2, V5.D2, V9.D2
 	VFMLA V27.D2, V6.D2, V10.D2
 	VFMLA V24.D2, V7.D2, V11.D2
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.D2, V8.D2, V16.D2
 	VFMLA V21.D2, V9.D2, V17.D2
 	VFMLA V22.D2, V10.D2, V18.D2
@@ -13135,7 +13968,7 @@ bundle1:
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	MOVD $16(R10), R24
+	MOVD $16(R7), R24
 	VLD1R (R24), [V24.D2]
 	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
 	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
@@ -13149,10 +13982,10 @@ bundle1:
 	VFMLA V26.D2, V5.D2, V9.D2
 	VFMLA V27.D2, V6.D2, V10.D2
 	VFMLA V24.D2, V7.D2, V11.D2
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -13161,16 +13994,16 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.D2, V8.D2, V16.D2
 	VFMLA V21.D2, V9.D2, V17.D2
 	VFMLA V22.D2, V10.D2, V18.D2
@@ -13179,13 +14012,13 @@ bundle1:
 	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	MOVD R7, R9
-	ADD R8, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F20
-	FMOVQ 16(R9), F21
-	FMOVQ 32(R9), F22
-	FMOVQ 48(R9), F23
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	FMOVQ 32(R6), F22
+	FMOVQ 48(R6), F23
 	VFMLA V20.D2, V12.D2, V4.D2
 	VFMLA V21.D2, V13.D2, V5.D2
 	VFMLA V22.D2, V14.D2, V6.D2
@@ -13194,16 +14027,16 @@ bundle1:
 	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	VFMLA V0.D2, V16.D2, V4.D2
 	VFMLA V1.D2, V17.D2, V5.D2
 	VFMLA V2.D2, V18.D2, V6.D2
@@ -13213,9 +14046,9 @@ bundle1:
 	FMOVQ F6, 32(R1)
 	FMOVQ F7, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 
@@ -13223,44 +14056,40 @@ bundle1:
 TEXT ·jetAdjoint4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
-	// R2: JetArgs_AStride
-	MOVD JetArgs_AStride(R0), R2
-	// R3: channel of A
-	// R4: JetArgs_Z
-	MOVD JetArgs_Z(R0), R4
-	// R5: JetArgs_ZStride
-	MOVD JetArgs_ZStride(R0), R5
-	// R6: channel of Z
-	// R7: JetArgs_F
-	MOVD JetArgs_F(R0), R7
-	// R8: JetArgs_FStride
-	MOVD JetArgs_FStride(R0), R8
-	// R9: any channel
-	// R10: JetArgs_Weights
-	MOVD JetArgs_Weights(R0), R10
-	// R11: JetArgs_Bytes
-	MOVD JetArgs_Bytes(R0), R11
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
 bundle1:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
-	MOVD R1, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	ADD R2, R9
-	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
-	FMOVQ 32(R9), F10
-	FMOVQ 48(R9), F11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
@@ -13269,18 +14098,18 @@ bundle1:
 	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
 	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
 	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
-	MOVD R1, R3
-	ADD R2, R3
-	MOVD R4, R6
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
 	WORD $0x6e6cdd10 // fmul v16.2d, v8.2d, v12.2d
 	WORD $0x6e6ddd31 // fmul v17.2d, v9.2d, v13.2d
 	WORD $0x6e6edd52 // fmul v18.2d, v10.2d, v14.2d
@@ -13289,7 +14118,7 @@ bundle1:
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	MOVD $0(R10), R24
+	MOVD $0(R7), R24
 	VLD1R (R24), [V20.D2]
 	WORD $0x6e74dd95 // fmul v21.2d, v12.2d, v20.2d
 	WORD $0x6e74ddb6 // fmul v22.2d, v13.2d, v20.2d
@@ -13303,20 +14132,20 @@ bundle1:
 	VFMLA V22.D2, V5.D2, V9.D2
 	VFMLA V23.D2, V6.D2, V10.D2
 	VFMLA V20.D2, V7.D2, V11.D2
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.D2, V8.D2, V16.D2
 	VFMLA V21.D2, V9.D2, V17.D2
 	VFMLA V22.D2, V10.D2, V18.D2
@@ -13325,7 +14154,7 @@ bundle1:
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	MOVD $8(R10), R24
+	MOVD $8(R7), R24
 	VLD1R (R24), [V24.D2]
 	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
 	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
@@ -13339,20 +14168,20 @@ bundle1:
 	VFMLA V26.D2, V5.D2, V9.D2
 	VFMLA V27.D2, V6.D2, V10.D2
 	VFMLA V24.D2, V7.D2, V11.D2
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.D2, V8.D2, V16.D2
 	VFMLA V21.D2, V9.D2, V17.D2
 	VFMLA V22.D2, V10.D2, V18.D2
@@ -13361,7 +14190,7 @@ bundle1:
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	MOVD $16(R10), R24
+	MOVD $16(R7), R24
 	VLD1R (R24), [V24.D2]
 	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
 	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
@@ -13375,20 +14204,20 @@ bundle1:
 	VFMLA V26.D2, V5.D2, V9.D2
 	VFMLA V27.D2, V6.D2, V10.D2
 	VFMLA V24.D2, V7.D2, V11.D2
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.D2, V8.D2, V16.D2
 	VFMLA V21.D2, V9.D2, V17.D2
 	VFMLA V22.D2, V10.D2, V18.D2
@@ -13397,7 +14226,7 @@ bundle1:
 	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
 	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
-	MOVD $24(R10), R24
+	MOVD $24(R7), R24
 	VLD1R (R24), [V24.D2]
 	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
 	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
@@ -13411,10 +14240,10 @@ bundle1:
 	VFMLA V26.D2, V5.D2, V9.D2
 	VFMLA V27.D2, V6.D2, V10.D2
 	VFMLA V24.D2, V7.D2, V11.D2
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -13423,16 +14252,16 @@ bundle1:
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
 	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	ADD R2, R3
-	ADD R5, R6
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	VFMLA V20.D2, V8.D2, V16.D2
 	VFMLA V21.D2, V9.D2, V17.D2
 	VFMLA V22.D2, V10.D2, V18.D2
@@ -13441,13 +14270,13 @@ bundle1:
 	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	MOVD R7, R9
-	ADD R8, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F20
-	FMOVQ 16(R9), F21
-	FMOVQ 32(R9), F22
-	FMOVQ 48(R9), F23
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	FMOVQ 32(R6), F22
+	FMOVQ 48(R6), F23
 	VFMLA V20.D2, V12.D2, V4.D2
 	VFMLA V21.D2, V13.D2, V5.D2
 	VFMLA V22.D2, V14.D2, V6.D2
@@ -13456,16 +14285,16 @@ bundle1:
 	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	MOVD R7, R9
-	ADD R8, R9
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	VFMLA V0.D2, V16.D2, V4.D2
 	VFMLA V1.D2, V17.D2, V5.D2
 	VFMLA V2.D2, V18.D2, V6.D2
@@ -13475,9 +14304,1507 @@ bundle1:
 	FMOVQ F6, 32(R1)
 	FMOVQ F7, 48(R1)
 	ADD $64, R1
-	ADD $64, R4
-	ADD $64, R7
-	SUBS $64, R11
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 10 of 32.
+TEXT ·jetAdjoint0LogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	FMOVQ F9, 0(R1)
+	FMOVQ F0, 16(R1)
+	FMOVQ F1, 32(R1)
+	FMOVQ F8, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 15 of 32.
+TEXT ·jetAdjoint1LogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
+	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F12
+	MOVD $40(R7), R24
+	VLD1R (R24), [V13.D2]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.D2, V2.D2, V14.D2
+	VMOV V13.B16, V2.B16
+	VFMLA V12.D2, V3.D2, V2.D2
+	VMOV V13.B16, V3.B16
+	VFMLA V12.D2, V4.D2, V3.D2
+	VFMLA V12.D2, V5.D2, V13.D2
+	VFMLA V14.D2, V6.D2, V9.D2
+	VFMLA V2.D2, V7.D2, V0.D2
+	VFMLA V3.D2, V10.D2, V1.D2
+	VFMLA V13.D2, V11.D2, V8.D2
+	FMOVQ F9, 0(R1)
+	FMOVQ F0, 16(R1)
+	FMOVQ F1, 32(R1)
+	FMOVQ F8, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetAdjoint2LogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
+	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V2.D2, V6.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V10.D2
+	VFMLA V15.D2, V5.D2, V11.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F12
+	MOVD $40(R7), R24
+	VLD1R (R24), [V13.D2]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.D2, V2.D2, V14.D2
+	VMOV V13.B16, V2.B16
+	VFMLA V12.D2, V3.D2, V2.D2
+	VMOV V13.B16, V3.B16
+	VFMLA V12.D2, V4.D2, V3.D2
+	VFMLA V12.D2, V5.D2, V13.D2
+	VFMLA V14.D2, V6.D2, V9.D2
+	VFMLA V2.D2, V7.D2, V0.D2
+	VFMLA V3.D2, V10.D2, V1.D2
+	VFMLA V13.D2, V11.D2, V8.D2
+	FMOVQ F9, 0(R1)
+	FMOVQ F0, 16(R1)
+	FMOVQ F1, 32(R1)
+	FMOVQ F8, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetAdjoint3LogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
+	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V2.D2, V6.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V10.D2
+	VFMLA V15.D2, V5.D2, V11.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V2.D2, V6.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V10.D2
+	VFMLA V15.D2, V5.D2, V11.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F12
+	MOVD $40(R7), R24
+	VLD1R (R24), [V13.D2]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.D2, V2.D2, V14.D2
+	VMOV V13.B16, V2.B16
+	VFMLA V12.D2, V3.D2, V2.D2
+	VMOV V13.B16, V3.B16
+	VFMLA V12.D2, V4.D2, V3.D2
+	VFMLA V12.D2, V5.D2, V13.D2
+	VFMLA V14.D2, V6.D2, V9.D2
+	VFMLA V2.D2, V7.D2, V0.D2
+	VFMLA V3.D2, V10.D2, V1.D2
+	VFMLA V13.D2, V11.D2, V8.D2
+	FMOVQ F9, 0(R1)
+	FMOVQ F0, 16(R1)
+	FMOVQ F1, 32(R1)
+	FMOVQ F8, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 16 of 32.
+TEXT ·jetAdjoint4LogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
+	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V2.D2, V6.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V10.D2
+	VFMLA V15.D2, V5.D2, V11.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V2.D2, V6.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V10.D2
+	VFMLA V15.D2, V5.D2, V11.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V2.D2, V6.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V10.D2
+	VFMLA V15.D2, V5.D2, V11.D2
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F12
+	MOVD $40(R7), R24
+	VLD1R (R24), [V13.D2]
+	VMOV V13.B16, V14.B16
+	VFMLA V12.D2, V2.D2, V14.D2
+	VMOV V13.B16, V2.B16
+	VFMLA V12.D2, V3.D2, V2.D2
+	VMOV V13.B16, V3.B16
+	VFMLA V12.D2, V4.D2, V3.D2
+	VFMLA V12.D2, V5.D2, V13.D2
+	VFMLA V14.D2, V6.D2, V9.D2
+	VFMLA V2.D2, V7.D2, V0.D2
+	VFMLA V3.D2, V10.D2, V1.D2
+	VFMLA V13.D2, V11.D2, V8.D2
+	FMOVQ F9, 0(R1)
+	FMOVQ F0, 16(R1)
+	FMOVQ F1, 32(R1)
+	FMOVQ F8, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·jetAdjoint1LaplacianLogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F6
+	MOVD $40(R7), R24
+	VLD1R (R24), [V7.D2]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.D2, V2.D2, V10.D2
+	VMOV V7.B16, V2.B16
+	VFMLA V6.D2, V3.D2, V2.D2
+	VMOV V7.B16, V3.B16
+	VFMLA V6.D2, V4.D2, V3.D2
+	VFMLA V6.D2, V5.D2, V7.D2
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e6ad54a // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdc90 // fmul v16.2d, v4.2d, v12.2d
+	WORD $0x6e6ddcb1 // fmul v17.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd2 // fmul v18.2d, v6.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	MOVD $0(R7), R24
+	VLD1R (R24), [V20.D2]
+	WORD $0x6e74dd95 // fmul v21.2d, v12.2d, v20.2d
+	WORD $0x6e74ddb6 // fmul v22.2d, v13.2d, v20.2d
+	WORD $0x6e74ddd7 // fmul v23.2d, v14.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x6e6cdeac // fmul v12.2d, v21.2d, v12.2d
+	WORD $0x6e6ddecd // fmul v13.2d, v22.2d, v13.2d
+	WORD $0x6e6edeee // fmul v14.2d, v23.2d, v14.2d
+	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
+	VFMLA V21.D2, V10.D2, V4.D2
+	VFMLA V22.D2, V2.D2, V5.D2
+	VFMLA V23.D2, V3.D2, V6.D2
+	VFMLA V20.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.D2, V6.D2, V16.D2
+	VFMLA V21.D2, V7.D2, V17.D2
+	VFMLA V22.D2, V10.D2, V18.D2
+	VFMLA V23.D2, V11.D2, V19.D2
+	WORD $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
+	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
+	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
+	FMOVQ 496(R25), F20
+	VFMLA V20.D2, V12.D2, V2.D2
+	VFMLA V20.D2, V13.D2, V3.D2
+	VFMLA V20.D2, V14.D2, V4.D2
+	VFMLA V20.D2, V15.D2, V5.D2
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 496(R25), F8
+	MOVD $40(R7), R24
+	VLD1R (R24), [V9.D2]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.D2, V0.D2, V10.D2
+	VMOV V9.B16, V0.B16
+	VFMLA V8.D2, V1.D2, V0.D2
+	VMOV V9.B16, V1.B16
+	VFMLA V8.D2, V6.D2, V1.D2
+	VFMLA V8.D2, V7.D2, V9.D2
+	VFMLA V10.D2, V16.D2, V2.D2
+	VFMLA V0.D2, V17.D2, V3.D2
+	VFMLA V1.D2, V18.D2, V4.D2
+	VFMLA V9.D2, V19.D2, V5.D2
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 28 of 32.
+TEXT ·jetAdjoint2LaplacianLogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F6
+	MOVD $40(R7), R24
+	VLD1R (R24), [V7.D2]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.D2, V2.D2, V10.D2
+	VMOV V7.B16, V2.B16
+	VFMLA V6.D2, V3.D2, V2.D2
+	VMOV V7.B16, V3.B16
+	VFMLA V6.D2, V4.D2, V3.D2
+	VFMLA V6.D2, V5.D2, V7.D2
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e6ad54a // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdc90 // fmul v16.2d, v4.2d, v12.2d
+	WORD $0x6e6ddcb1 // fmul v17.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd2 // fmul v18.2d, v6.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	MOVD $0(R7), R24
+	VLD1R (R24), [V20.D2]
+	WORD $0x6e74dd95 // fmul v21.2d, v12.2d, v20.2d
+	WORD $0x6e74ddb6 // fmul v22.2d, v13.2d, v20.2d
+	WORD $0x6e74ddd7 // fmul v23.2d, v14.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x6e6cdeac // fmul v12.2d, v21.2d, v12.2d
+	WORD $0x6e6ddecd // fmul v13.2d, v22.2d, v13.2d
+	WORD $0x6e6edeee // fmul v14.2d, v23.2d, v14.2d
+	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
+	VFMLA V21.D2, V10.D2, V4.D2
+	VFMLA V22.D2, V2.D2, V5.D2
+	VFMLA V23.D2, V3.D2, V6.D2
+	VFMLA V20.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.D2, V4.D2, V16.D2
+	VFMLA V21.D2, V5.D2, V17.D2
+	VFMLA V22.D2, V6.D2, V18.D2
+	VFMLA V23.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	MOVD $8(R7), R24
+	VLD1R (R24), [V24.D2]
+	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
+	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
+	WORD $0x6e78dedb // fmul v27.2d, v22.2d, v24.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	VFMLA V20.D2, V25.D2, V12.D2
+	VFMLA V21.D2, V26.D2, V13.D2
+	VFMLA V22.D2, V27.D2, V14.D2
+	VFMLA V23.D2, V24.D2, V15.D2
+	VFMLA V25.D2, V10.D2, V4.D2
+	VFMLA V26.D2, V2.D2, V5.D2
+	VFMLA V27.D2, V3.D2, V6.D2
+	VFMLA V24.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.D2, V6.D2, V16.D2
+	VFMLA V21.D2, V7.D2, V17.D2
+	VFMLA V22.D2, V10.D2, V18.D2
+	VFMLA V23.D2, V11.D2, V19.D2
+	WORD $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
+	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
+	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
+	FMOVQ 496(R25), F20
+	VFMLA V20.D2, V12.D2, V2.D2
+	VFMLA V20.D2, V13.D2, V3.D2
+	VFMLA V20.D2, V14.D2, V4.D2
+	VFMLA V20.D2, V15.D2, V5.D2
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 496(R25), F8
+	MOVD $40(R7), R24
+	VLD1R (R24), [V9.D2]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.D2, V0.D2, V10.D2
+	VMOV V9.B16, V0.B16
+	VFMLA V8.D2, V1.D2, V0.D2
+	VMOV V9.B16, V1.B16
+	VFMLA V8.D2, V6.D2, V1.D2
+	VFMLA V8.D2, V7.D2, V9.D2
+	VFMLA V10.D2, V16.D2, V2.D2
+	VFMLA V0.D2, V17.D2, V3.D2
+	VFMLA V1.D2, V18.D2, V4.D2
+	VFMLA V9.D2, V19.D2, V5.D2
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 28 of 32.
+TEXT ·jetAdjoint3LaplacianLogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F6
+	MOVD $40(R7), R24
+	VLD1R (R24), [V7.D2]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.D2, V2.D2, V10.D2
+	VMOV V7.B16, V2.B16
+	VFMLA V6.D2, V3.D2, V2.D2
+	VMOV V7.B16, V3.B16
+	VFMLA V6.D2, V4.D2, V3.D2
+	VFMLA V6.D2, V5.D2, V7.D2
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e6ad54a // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdc90 // fmul v16.2d, v4.2d, v12.2d
+	WORD $0x6e6ddcb1 // fmul v17.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd2 // fmul v18.2d, v6.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	MOVD $0(R7), R24
+	VLD1R (R24), [V20.D2]
+	WORD $0x6e74dd95 // fmul v21.2d, v12.2d, v20.2d
+	WORD $0x6e74ddb6 // fmul v22.2d, v13.2d, v20.2d
+	WORD $0x6e74ddd7 // fmul v23.2d, v14.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x6e6cdeac // fmul v12.2d, v21.2d, v12.2d
+	WORD $0x6e6ddecd // fmul v13.2d, v22.2d, v13.2d
+	WORD $0x6e6edeee // fmul v14.2d, v23.2d, v14.2d
+	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
+	VFMLA V21.D2, V10.D2, V4.D2
+	VFMLA V22.D2, V2.D2, V5.D2
+	VFMLA V23.D2, V3.D2, V6.D2
+	VFMLA V20.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.D2, V4.D2, V16.D2
+	VFMLA V21.D2, V5.D2, V17.D2
+	VFMLA V22.D2, V6.D2, V18.D2
+	VFMLA V23.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	MOVD $8(R7), R24
+	VLD1R (R24), [V24.D2]
+	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
+	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
+	WORD $0x6e78dedb // fmul v27.2d, v22.2d, v24.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	VFMLA V20.D2, V25.D2, V12.D2
+	VFMLA V21.D2, V26.D2, V13.D2
+	VFMLA V22.D2, V27.D2, V14.D2
+	VFMLA V23.D2, V24.D2, V15.D2
+	VFMLA V25.D2, V10.D2, V4.D2
+	VFMLA V26.D2, V2.D2, V5.D2
+	VFMLA V27.D2, V3.D2, V6.D2
+	VFMLA V24.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.D2, V4.D2, V16.D2
+	VFMLA V21.D2, V5.D2, V17.D2
+	VFMLA V22.D2, V6.D2, V18.D2
+	VFMLA V23.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	MOVD $16(R7), R24
+	VLD1R (R24), [V24.D2]
+	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
+	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
+	WORD $0x6e78dedb // fmul v27.2d, v22.2d, v24.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	VFMLA V20.D2, V25.D2, V12.D2
+	VFMLA V21.D2, V26.D2, V13.D2
+	VFMLA V22.D2, V27.D2, V14.D2
+	VFMLA V23.D2, V24.D2, V15.D2
+	VFMLA V25.D2, V10.D2, V4.D2
+	VFMLA V26.D2, V2.D2, V5.D2
+	VFMLA V27.D2, V3.D2, V6.D2
+	VFMLA V24.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.D2, V6.D2, V16.D2
+	VFMLA V21.D2, V7.D2, V17.D2
+	VFMLA V22.D2, V10.D2, V18.D2
+	VFMLA V23.D2, V11.D2, V19.D2
+	WORD $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
+	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
+	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
+	FMOVQ 496(R25), F20
+	VFMLA V20.D2, V12.D2, V2.D2
+	VFMLA V20.D2, V13.D2, V3.D2
+	VFMLA V20.D2, V14.D2, V4.D2
+	VFMLA V20.D2, V15.D2, V5.D2
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 496(R25), F8
+	MOVD $40(R7), R24
+	VLD1R (R24), [V9.D2]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.D2, V0.D2, V10.D2
+	VMOV V9.B16, V0.B16
+	VFMLA V8.D2, V1.D2, V0.D2
+	VMOV V9.B16, V1.B16
+	VFMLA V8.D2, V6.D2, V1.D2
+	VFMLA V8.D2, V7.D2, V9.D2
+	VFMLA V10.D2, V16.D2, V2.D2
+	VFMLA V0.D2, V17.D2, V3.D2
+	VFMLA V1.D2, V18.D2, V4.D2
+	VFMLA V9.D2, V19.D2, V5.D2
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 28 of 32.
+TEXT ·jetAdjoint4LaplacianLogisticNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 496(R25), F6
+	MOVD $40(R7), R24
+	VLD1R (R24), [V7.D2]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.D2, V2.D2, V10.D2
+	VMOV V7.B16, V2.B16
+	VFMLA V6.D2, V3.D2, V2.D2
+	VMOV V7.B16, V3.B16
+	VFMLA V6.D2, V4.D2, V3.D2
+	VFMLA V6.D2, V5.D2, V7.D2
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e6ad54a // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdc90 // fmul v16.2d, v4.2d, v12.2d
+	WORD $0x6e6ddcb1 // fmul v17.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd2 // fmul v18.2d, v6.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	MOVD $0(R7), R24
+	VLD1R (R24), [V20.D2]
+	WORD $0x6e74dd95 // fmul v21.2d, v12.2d, v20.2d
+	WORD $0x6e74ddb6 // fmul v22.2d, v13.2d, v20.2d
+	WORD $0x6e74ddd7 // fmul v23.2d, v14.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x6e6cdeac // fmul v12.2d, v21.2d, v12.2d
+	WORD $0x6e6ddecd // fmul v13.2d, v22.2d, v13.2d
+	WORD $0x6e6edeee // fmul v14.2d, v23.2d, v14.2d
+	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
+	VFMLA V21.D2, V10.D2, V4.D2
+	VFMLA V22.D2, V2.D2, V5.D2
+	VFMLA V23.D2, V3.D2, V6.D2
+	VFMLA V20.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.D2, V4.D2, V16.D2
+	VFMLA V21.D2, V5.D2, V17.D2
+	VFMLA V22.D2, V6.D2, V18.D2
+	VFMLA V23.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	MOVD $8(R7), R24
+	VLD1R (R24), [V24.D2]
+	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
+	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
+	WORD $0x6e78dedb // fmul v27.2d, v22.2d, v24.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	VFMLA V20.D2, V25.D2, V12.D2
+	VFMLA V21.D2, V26.D2, V13.D2
+	VFMLA V22.D2, V27.D2, V14.D2
+	VFMLA V23.D2, V24.D2, V15.D2
+	VFMLA V25.D2, V10.D2, V4.D2
+	VFMLA V26.D2, V2.D2, V5.D2
+	VFMLA V27.D2, V3.D2, V6.D2
+	VFMLA V24.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.D2, V4.D2, V16.D2
+	VFMLA V21.D2, V5.D2, V17.D2
+	VFMLA V22.D2, V6.D2, V18.D2
+	VFMLA V23.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	MOVD $16(R7), R24
+	VLD1R (R24), [V24.D2]
+	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
+	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
+	WORD $0x6e78dedb // fmul v27.2d, v22.2d, v24.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	VFMLA V20.D2, V25.D2, V12.D2
+	VFMLA V21.D2, V26.D2, V13.D2
+	VFMLA V22.D2, V27.D2, V14.D2
+	VFMLA V23.D2, V24.D2, V15.D2
+	VFMLA V25.D2, V10.D2, V4.D2
+	VFMLA V26.D2, V2.D2, V5.D2
+	VFMLA V27.D2, V3.D2, V6.D2
+	VFMLA V24.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.D2, V4.D2, V16.D2
+	VFMLA V21.D2, V5.D2, V17.D2
+	VFMLA V22.D2, V6.D2, V18.D2
+	VFMLA V23.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	MOVD $24(R7), R24
+	VLD1R (R24), [V24.D2]
+	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
+	WORD $0x6e78deba // fmul v26.2d, v21.2d, v24.2d
+	WORD $0x6e78dedb // fmul v27.2d, v22.2d, v24.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	VFMLA V20.D2, V25.D2, V12.D2
+	VFMLA V21.D2, V26.D2, V13.D2
+	VFMLA V22.D2, V27.D2, V14.D2
+	VFMLA V23.D2, V24.D2, V15.D2
+	VFMLA V25.D2, V10.D2, V4.D2
+	VFMLA V26.D2, V2.D2, V5.D2
+	VFMLA V27.D2, V3.D2, V6.D2
+	VFMLA V24.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
+	VFMLA V20.D2, V6.D2, V16.D2
+	VFMLA V21.D2, V7.D2, V17.D2
+	VFMLA V22.D2, V10.D2, V18.D2
+	VFMLA V23.D2, V11.D2, V19.D2
+	WORD $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
+	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
+	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
+	FMOVQ 496(R25), F20
+	VFMLA V20.D2, V12.D2, V2.D2
+	VFMLA V20.D2, V13.D2, V3.D2
+	VFMLA V20.D2, V14.D2, V4.D2
+	VFMLA V20.D2, V15.D2, V5.D2
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 496(R25), F8
+	MOVD $40(R7), R24
+	VLD1R (R24), [V9.D2]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.D2, V0.D2, V10.D2
+	VMOV V9.B16, V0.B16
+	VFMLA V8.D2, V1.D2, V0.D2
+	VMOV V9.B16, V1.B16
+	VFMLA V8.D2, V6.D2, V1.D2
+	VFMLA V8.D2, V7.D2, V9.D2
+	VFMLA V10.D2, V16.D2, V2.D2
+	VFMLA V0.D2, V17.D2, V3.D2
+	VFMLA V1.D2, V18.D2, V4.D2
+	VFMLA V9.D2, V19.D2, V5.D2
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
 	BGT bundle1
 	RET
 

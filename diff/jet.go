@@ -14,22 +14,27 @@ import (
 // Here the formula is simply the chain rule, applied to the symbol f with (f⁽ⁿ⁾)_x = f⁽ⁿ⁺¹⁾ z_x.
 // The common channel sets have fused kernels; the others run the formula as a register program.
 
-// JetRows says where an activation's jets lie in an arena. Each has Width rows in a channel, and channels Pitch rows apart.
-type JetRows struct {
-	Width, Pitch int
-	Z, A         int // the activation's input and output; the same if there is one channel
-	Slopes       int // f', f'' and so on: Order of them, and one more for the adjoint
-	Adjoint      int // negative if only Forward is wanted
-}
+// JetRows says where an activation's jets lie in an arena.
+type JetRows = kernels.JetRows
 
 // Jet applies an activation to a jet, and takes the adjoint back. It holds no state of its own.
 type Jet[T kernels.Float] struct {
+	rule *kernels.Rule[T] // nil where no fused kernel serves, and the rest is needed
+
 	set              *kernels.Set[T]
 	f                kernels.Activation
 	rows             JetRows
-	channels, slopes int
-	laplacian        []T
-	forward, adjoint *kernels.Program[T] // nil where the fused kernels serve
+	slopes           int
+	forward, adjoint *kernels.Program[T]
+}
+
+func (c Channels) fused() bool {
+	return len(c.Partials) <= 1+kernels.MaxJetAxes && len(c.Partials[len(c.Partials)-1]) <= 1
+}
+
+// InPlace reports whether the activation's jet may have the same rows for Z and A, which is faster.
+func (c Channels) InPlace(f kernels.Activation, adjoint bool) bool {
+	return c.Len() == 1 || c.fused() && (f.Logistic() || !adjoint)
 }
 
 // jetChunk is how many rows a register program takes at a time, so that its temporaries stay in L1.
@@ -37,15 +42,12 @@ const jetChunk = 4
 
 // NewJet prepares an activation. It may use the rows from scratch up to end, but keeps nothing in them.
 func NewJet[T kernels.Float](set *kernels.Set[T], f kernels.Activation, c Channels, rows JetRows, scratch int) (jet *Jet[T], end int) {
-	jet = &Jet[T]{set: set, f: f, rows: rows, channels: c.Len(), slopes: c.Order()}
+	if c.fused() {
+		return &Jet[T]{rule: set.NewRule(f, rows, len(c.Partials)-1, c.Laplacian)}, scratch
+	}
+	jet = &Jet[T]{set: set, f: f, rows: rows, slopes: c.Order()}
 	if rows.Adjoint >= 0 {
 		jet.slopes++
-	}
-	if len(c.Partials) <= 1+kernels.MaxJetAxes && len(c.Partials[len(c.Partials)-1]) <= 1 {
-		for _, weight := range c.Laplacian {
-			jet.laplacian = append(jet.laplacian, T(weight))
-		}
-		return jet, scratch
 	}
 	forward, adjoint, inputs := faaDiBruno(c, rows)
 	code, end := Compile(inputs, scratch, jetChunk, forward)
@@ -96,30 +98,25 @@ func faaDiBruno(c Channels, rows JetRows) (forward, adjoint []Assignment, inputs
 	return forward[1:], adjoint, inputs
 }
 
-func (j *Jet[T]) tile(arena []T, row, channels int) kernels.Tile[T] {
-	lanes := kernels.Lanes[T]()
-	return kernels.Tile[T]{Data: arena[row*lanes:], Rows: j.rows.Width, Channels: channels, Stride: j.rows.Pitch * lanes}
-}
-
 // Forward computes the jet at A from the jet at Z.
 func (j *Jet[T]) Forward(arena []T) {
-	z, a, slopes := j.tile(arena, j.rows.Z, j.channels), j.tile(arena, j.rows.A, j.channels), j.tile(arena, j.rows.Slopes, j.slopes)
-	n := j.rows.Width * kernels.Lanes[T]()
-	j.set.Activate(j.f, a.Data[:n], slopes, z.Data[:n])
-	if j.forward != nil {
-		j.run(j.forward, arena)
-	} else if j.channels > 1 {
-		j.set.JetForward(a, z, slopes, j.laplacian)
+	if j.rule != nil {
+		j.rule.Forward(arena)
+		return
 	}
+	lanes := kernels.Lanes[T]()
+	slopes := kernels.Tile[T]{Data: arena[j.rows.Slopes*lanes:], Rows: j.rows.Width, Channels: j.slopes, Stride: j.rows.Pitch * lanes}
+	j.set.Activate(j.f, arena[j.rows.A*lanes:], slopes, arena[j.rows.Z*lanes:][:j.rows.Width*lanes])
+	j.run(j.forward, arena)
 }
 
 // Adjoint turns ∂L/∂a, in the Adjoint rows, into ∂L/∂z. It follows Forward.
 func (j *Jet[T]) Adjoint(arena []T) {
-	if j.adjoint != nil {
+	if j.rule != nil {
+		j.rule.Adjoint(arena)
+	} else {
 		j.run(j.adjoint, arena)
-		return
 	}
-	j.set.JetAdjoint(j.tile(arena, j.rows.Adjoint, j.channels), j.tile(arena, j.rows.Z, j.channels), j.tile(arena, j.rows.Slopes, j.slopes), j.laplacian)
 }
 
 func (j *Jet[T]) run(program *kernels.Program[T], arena []T) {

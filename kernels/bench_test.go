@@ -64,15 +64,16 @@ func benchmarkProducts[T Float](b *testing.B, s *Set[T]) {
 
 // benchmarkElementwise times one layer of 20 neurons, and a residual of 60 instructions.
 func benchmarkElementwise[T Float](b *testing.B, s *Set[T]) {
-	z, a, f, laplacian := filledTile[T](20, 4), filledTile[T](20, 4), filledTile[T](20, 3), []T{1, 1}
+	z := filledTile[T](20, 4+4+4+3)
 	// Each counts as one multiply-add an element, so that 100/%peak is its cost in multiply-adds.
 	run := func(name string, kernel func()) { againstPeak(b, s, name, 2*z.Stride, kernel) }
 	for activation := range Activation(len(activationNames)) {
-		run("Activate/"+activation.String(), func() { s.Activate(activation, a.Data, f, z.Data[:z.Stride]) })
+		rule := s.NewRule(activation, JetRows{Width: 20, Pitch: 20, A: 80, Adjoint: 160, Slopes: 240}, 2, []float64{1, 1})
+		clear(z.Data[8*z.Stride:]) // Any other adjoint would decay to subnormals.
+		run("Activate/"+activation.String(), func() { s.Activate(activation, z.Data[4*z.Stride:], Tile[T]{}, z.Data[:z.Stride]) })
+		run("Forward/"+activation.String(), func() { rule.Forward(z.Data) })
+		run("Adjoint/"+activation.String(), func() { rule.Adjoint(z.Data) })
 	}
-	run("JetForward", func() { s.JetForward(a, z, f, laplacian) })
-	clear(a.Data) // Any other adjoint would decay to subnormals.
-	run("JetAdjoint", func() { s.JetAdjoint(a, z, f, laplacian) })
 	code := make([]Instruction, 60)
 	for i := range code {
 		code[i] = Instruction{Op: []Op{OpMul, OpAdd, OpMulAdd, OpScale}[i%4], Dst: i + 3, A: i + 2, B: i % 3, C: 1, Imm: 2}

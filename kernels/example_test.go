@@ -12,12 +12,11 @@ func Example() {
 	tile := func(channels int) kernels.Tile[float64] {
 		return kernels.Tile[float64]{Data: kernels.Alloc[float64](channels * lanes), Rows: 1, Channels: channels, Stride: lanes}
 	}
-	x, z, slope := tile(2), tile(2), tile(1)
+	x, z := tile(2), tile(2)
 	x.Data[0], x.Data[lanes] = -0.25, 1 // The first point, and dx/dx.
 
 	set.MatMul(z, kernels.Matrix[float64]{Data: []float64{2}}, x, []float64{1}, kernels.Store)
-	set.Activate(kernels.Tanh, z.Data[:lanes], slope, z.Data[:lanes])
-	set.JetForward(z, z, slope, nil)
+	set.NewRule(kernels.Tanh, kernels.JetRows{Width: 1, Pitch: 1, Adjoint: -1}, 1, nil).Forward(z.Data)
 	fmt.Printf("%.6f %.6f\n", z.Data[0], z.Data[lanes])
 	// Output: 0.462117 1.572895
 }

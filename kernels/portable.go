@@ -80,7 +80,7 @@ func portablePeak[T Float](iterations int) (flops float64) {
 	return math.Copysign(16*float64(iterations), float64(s0+s1+s2+s3+s4+s5+s6+s7))
 }
 
-func portableActivate[T Float](f Activation, value []T, derivatives Tile[T], z []T, from, to int) {
+func portableActivate[T Float](f Activation, value []T, derivatives *Tile[T], z []T, from, to int) {
 	for i := from; i < to; i++ {
 		series := f.series(float64(z[i]), flushBeyond[T]())
 		value[i] = T(series[0])
@@ -134,37 +134,56 @@ func sigmoidSeries(x, limit float64) [MaxDerivative + 1]float64 {
 	return [...]float64{s, p, p * d, p * (1 - 6*p), p * d * (1 - 12*p), p * (1 + p*(120*p-30))}
 }
 
-func portableJetForward[T Float](a, z, f Tile[T], laplacian []T) {
-	n, last := z.Rows*Lanes[T](), z.Channels-1
-	for e := range n {
+// derivatives returns f′ at an element. For a logistic activation it also gives f″/f′ and −2, which the
+// adjoint takes with the output's channels, and for others f″ and f‴ as far as Forward keeps them.
+func (r *Rule[T]) derivatives(arena []T, e int) (f [3]T) {
+	if r.f.Logistic() {
+		a, c0, c1 := arena[r.rows.A*Lanes[T]()+e], r.constants[MaxJetAxes], r.constants[MaxJetAxes+1]
+		return [3]T{c0 + a*(c1-a), c1 - 2*a, -2}
+	}
+	for n := range r.slopes {
+		f[n] = arena[(r.rows.Slopes+n*r.rows.Pitch)*Lanes[T]()+e]
+	}
+	return f
+}
+
+func (r *Rule[T]) portableForward(arena []T) {
+	lanes, last := Lanes[T](), r.axes+r.laplacians
+	a, z, stride := arena[r.rows.A*lanes:], arena[r.rows.Z*lanes:], r.rows.Pitch*lanes
+	for e := range r.rows.Width * lanes {
+		f := r.derivatives(arena, e)
+		if r.f.Logistic() {
+			f[1] *= f[0]
+		}
 		var squares T
-		for i, weight := range laplacian {
-			zi := z.Data[(i+1)*z.Stride+e]
+		for i, weight := range r.constants[:r.axes*r.laplacians] {
+			zi := z[(i+1)*stride+e]
 			squares += weight * zi * zi
 		}
 		for c := 1; c <= last; c++ {
-			a.Data[c*a.Stride+e] = f.Data[e] * z.Data[c*z.Stride+e]
+			a[c*stride+e] = f[0] * z[c*stride+e]
 		}
-		if len(laplacian) > 0 {
-			a.Data[last*a.Stride+e] += f.Data[f.Stride+e] * squares
+		if r.laplacians > 0 {
+			a[last*stride+e] += f[1] * squares
 		}
 	}
 }
 
-func portableJetAdjoint[T Float](adjoint, z, f Tile[T], laplacian []T) {
-	n, last := z.Rows*Lanes[T](), z.Channels-1
-	for e := range n {
-		lapAdjoint := adjoint.Data[last*adjoint.Stride+e]
-		adjoint.Data[e] *= f.Data[e]
+func (r *Rule[T]) portableAdjoint(arena []T) {
+	lanes, last := Lanes[T](), r.axes+r.laplacians
+	adjoint, z, stride := arena[r.rows.Adjoint*lanes:], arena[r.kept()*lanes:], r.rows.Pitch*lanes
+	for e := range r.rows.Width * lanes {
+		f, lapAdjoint := r.derivatives(arena, e), adjoint[last*stride+e]
+		adjoint[e] *= f[0]
 		for c := 1; c <= last; c++ {
-			at := c*adjoint.Stride + e
-			adjoint.Data[e] += f.Data[f.Stride+e] * z.Data[c*z.Stride+e] * adjoint.Data[at]
-			adjoint.Data[at] *= f.Data[e]
+			at := c*stride + e
+			adjoint[e] += f[1] * z[at] * adjoint[at]
+			adjoint[at] *= f[0]
 		}
-		for i, weight := range laplacian {
-			zi := z.Data[(i+1)*z.Stride+e]
-			adjoint.Data[e] += f.Data[2*f.Stride+e] * lapAdjoint * weight * zi * zi
-			adjoint.Data[(i+1)*adjoint.Stride+e] += 2 * f.Data[f.Stride+e] * lapAdjoint * weight * zi
+		for i, weight := range r.constants[:r.axes*r.laplacians] {
+			at := (i+1)*stride + e
+			adjoint[e] += f[2] * lapAdjoint * weight * z[at] * z[at]
+			adjoint[at] += 2 * f[1] * lapAdjoint * weight * z[at]
 		}
 	}
 }

@@ -51,6 +51,7 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 	const lanes = RowBytes / 8
 	onEveryISA(t, func(t *testing.T, s *Set[float64]) {
 		program := s.Compile([]Instruction{{Op: OpSin}, {Op: OpErf}})
+		rule := s.NewRule(Tanh, JetRows{Width: 1, Pitch: 1, Adjoint: 1}, 1, nil)
 		allocations := testing.AllocsPerRun(5, func() {
 			var x, y, z [3 * lanes]float64
 			a, b, f := Tile[float64]{x[:], 1, 3, lanes}, Tile[float64]{y[:], 1, 3, lanes}, Tile[float64]{z[:], 1, 3, lanes}
@@ -58,8 +59,8 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 			s.Dot(z[:], 1, a, b)
 			s.Outer(z[:], a, b, Add)
 			s.Activate(Sin, x[:lanes], f, y[:lanes])
-			s.JetForward(a, b, f, []float64{1})
-			s.JetAdjoint(a, b, f, []float64{1})
+			rule.Forward(x[:])
+			rule.Adjoint(x[:])
 			s.Peak(1)
 			program.Run(x[:], 3)
 		})
@@ -87,8 +88,8 @@ func TestMistakesPanicBeforeAnyKernelRuns(t *testing.T) {
 			"Outer mode":           func() { s.Outer(data, good, good, Subtract) },
 			"Activate part row":    func() { s.Activate(Tanh, data, good, data[:5]) },
 			"Activate derivatives": func() { s.Activate(Tanh, data, short, data[:2*lanes]) },
-			"JetForward weights":   func() { s.JetForward(good, good, good, data[:2]) },
-			"JetAdjoint f":         func() { s.JetAdjoint(good, good, short, data[:1]) },
+			"Rule weights":         func() { s.NewRule(Sin, JetRows{Width: 1, Pitch: 1}, 1, data[:2]) },
+			"Rule slopes":          func() { s.NewRule(Sin, JetRows{Width: 1, Pitch: 1, Slopes: 5}, 1, nil).Forward(data) },
 			"Compile row":          func() { s.Compile([]Instruction{{Op: OpCopy, A: -1}}) },
 			"Run arena":            func() { s.Compile([]Instruction{{Op: OpCopy, A: 5}}).Run(data, 2) },
 		} {

@@ -148,18 +148,12 @@ func prediction[T kernels.Float](m *meter, w Workload, r *Result) error {
 		axis := model.Axes[i%in]
 		points[i] = T(axis.Min + (axis.Max-axis.Min)*random.Float64())
 	}
-	predict := func(from, to int) { p.Predict(results[from*out:to*out], points[from*in:to*in]) }
 	r.Precision, r.LatencyNS = precision, 1e9/calls*m.time(func() {
 		for i := range calls {
-			predict(i, i+1)
+			p.Predict(results[i*out:][:out], points[i*in:][:in])
 		}
 	})
-
-	pool := kernels.NewPool(m.threads)
-	defer pool.Close()
-	r.PointsPerS = batch / m.time(func() {
-		pool.Run(task(func(worker int) { predict(batch*worker/m.threads, batch*(worker+1)/m.threads) }))
-	})
+	r.PointsPerS = batch / m.time(func() { p.PredictParallel(results, points, m.threads) })
 	r.GFLOPS = r.PointsPerS * forwardFlops(model, w.fields) / 1e9
 	return nil
 }
