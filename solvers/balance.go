@@ -12,8 +12,8 @@ import (
 const (
 	// valueWeight is that of conditions and data beside equations, whose derivatives magnify the same error.
 	valueWeight = 30
-	// noiseWeight is the factor on the physics that suits a misfit as large as the data's own spread.
-	noiseWeight = 100
+	// The factors on the physics that suit data that are fitted exactly, and a misfit as large as their own spread.
+	cleanWeight, noiseWeight = 0.25, 250
 	// negligibleShare is a share of the data's loss so small that the physics holds as well as it needs to.
 	negligibleShare = 1e-3
 	// largeUnderfit is a share of the data's variance that the fields must not leave unexplained.
@@ -27,9 +27,9 @@ func (f *fit) weigh() {
 		switch {
 		case f.scales == nil || f.system.Train.Balance == "equal":
 		case r.kind == Equation:
-			r.weight *= f.physics * knob("ew", 1)
+			r.weight *= f.physics
 		case r.kind == Condition:
-			r.weight *= f.physics * knob("bw", valueWeight)
+			r.weight *= f.physics * valueWeight
 		default:
 			r.weight *= cmp.Or(r.trust, 1) * valueWeight
 		}
@@ -66,12 +66,12 @@ func (f *fit) typicalMisfit(meanSquares []float64) float64 {
 
 // suitedWeight returns the factor on the physics that suits the data's misfit.
 func (f *fit) suitedWeight(meanSquares []float64) float64 {
-	return max(1, knob("nw", noiseWeight)*math.Sqrt(f.typicalMisfit(meanSquares)))
+	return max(cleanWeight, noiseWeight*math.Pow(f.typicalMisfit(meanSquares), 2.0/3))
 }
 
 // balance sets the factor on the physics, and the trust in each observed quantity whose noise is not stated.
 func (f *fit) balance(physics float64, meanSquares []float64) {
-	most := knob("trust", 10) // either way
+	const most = 10.0 // either way
 	typical := f.typicalMisfit(meanSquares)
 	for i, r := range f.relations {
 		if r.kind == Data && r.sigma == 0 {
@@ -117,7 +117,7 @@ func (f *fit) overruled() bool {
 			physics = max(physics, r.given*f.best.meanSquares[i])
 		}
 	}
-	return physics > max(badly, data/10) && f.physics < 10*noiseWeight
+	return physics > max(badly, data/10) && f.physics < noiseWeight
 }
 
 // tighten takes the next factor, if there is one.

@@ -21,7 +21,6 @@ func (f *fit) findCorners(last bool) bool {
 	suspects, stuck := f.suspects, f.best.loss*littleGain > f.suspected
 	f.suspects, f.suspected = nil, f.best.loss
 	near, inwards, total := f.lossNear(candidates)
-	trace("corners %.2g of %.2g", near, total)
 	known := len(f.poles)
 	for j, p := range candidates {
 		if near[j] <= share*total {

@@ -22,7 +22,7 @@ func (f *fit) pointCounts(interior, boundary int) []int {
 		if s.kind == Condition && s.freedom() > 0 {
 			wanted[i] = min(s.region.Share(), float64(2*len(f.system.Coordinates))) * math.Pow(side, float64(s.freedom()))
 			if s.freedom() == 1 && s.group == nil {
-				wanted[i] *= knob("edge", 2)
+				wanted[i] *= 2
 			}
 			total += wanted[i]
 		}
@@ -124,6 +124,7 @@ func (f *feed) measure(i int, weights []float64) []float64 {
 // drawByResidual gives each source with a region fresh points, some of them picked
 // among the candidates' fresh points in proportion to the squared residual there.
 func (f *feed) drawByResidual(candidates *feed, weights []float64, random *rand.Rand) {
+	const picked, choice = 0.3, 4 // beside the number of points
 	for i, s := range f.streams {
 		if s.rows != nil || s.freedom() == 0 {
 			if s.points == nil {
@@ -132,8 +133,8 @@ func (f *feed) drawByResidual(candidates *feed, weights []float64, random *rand.
 			}
 			continue
 		}
-		picks, pool := int(knob("pick", 0.3)*float64(s.count)), candidates.streams[i]
-		pool.drawFromRegion(int(knob("cand", 4))*s.count, random)
+		picks, pool := int(picked*float64(s.count)), candidates.streams[i]
+		pool.drawFromRegion(choice*s.count, random)
 		f.volumes = f.searchLayers(f.volumes[:0], pool, random)
 		candidates.load(i)
 		sizes := candidates.measure(i, weights)
@@ -148,12 +149,12 @@ func (f *feed) drawByResidual(candidates *feed, weights []float64, random *rand.
 // searchLayers moves some of an equation's candidates very close to the conditions' points, where a thin layer would
 // hide between evenly spread ones. It appends the volume that each candidate stands for, beside an unmoved one's.
 func (f *feed) searchLayers(volumes []float64, pool *stream, random *rand.Rand) []float64 {
+	const share = 0.3
 	for i := range pool.points.len() {
 		volume, other := 1.0, f.streams[random.IntN(len(f.streams))]
-		if pool.kind == Equation && other.kind == Condition && pool.movable() && other.points.len() > 0 && random.Float64() < knob("layers", 0.3) {
+		if pool.kind == Equation && other.kind == Condition && pool.movable() && other.points.len() > 0 && random.Float64() < share {
 			volume = math.Pow(10*thinnest, random.Float64())
 			pool.approach(i, other, random.IntN(other.points.len()), volume)
-			volume = math.Pow(volume, knob("vol", 1))
 		}
 		volumes = append(volumes, volume)
 	}

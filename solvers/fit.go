@@ -20,7 +20,9 @@ type fit struct {
 	scales    map[string]fieldScale
 	cycle     *cycle // nil unless a network asks for one
 	uses      []DataUse
-	poles     []pole
+	// stretch is a factor on each coordinate as the networks see it, which gives their first layer shorter waves.
+	stretch []float64
+	poles   []pole
 
 	trial *trial
 	// best is the trial's weights with the least validation loss, and latest the last validation loss.
@@ -35,7 +37,7 @@ type fit struct {
 	plenty   []float64 // a factor on each source's number of points
 	damping  float64
 	measured bool // the scales come from a solution
-	settled bool // nothing is left to change but the width
+	settled  bool // nothing is left to change but the width
 	attempts attempts
 	// suspects are the corners that held much of the loss when it was last looked at, and was suspected.
 	suspects  []pole
@@ -75,6 +77,7 @@ func (f *fit) restart() {
 		f.scales = f.scaleProblem()
 	}
 	f.weigh()
+	f.stretch = slices.Repeat([]float64{1}, len(f.system.Coordinates))
 	f.rung, f.damping, f.settled, f.measured, f.plenty = 0, 0, false, f.scales == nil, slices.Repeat([]float64{1}, len(f.sources))
 	f.trial = f.newTrial(f.networks(f.firstWidth()), firstSlope)
 }

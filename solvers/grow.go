@@ -9,6 +9,13 @@ import (
 // ladder is the widths that a network grows through. Each rung has about 1.6 times the weights of the one before.
 var ladder = []int{10, 13, 16, 20, 25, 32, 40, 50, 64}
 
+const (
+	// fewestSteps is how many iterations a wider network needs to be worth its cost.
+	fewestSteps = 100
+	// Progress is slow if ten iterations gain less than these factors on the root of the loss.
+	slowGain, slowGainOnPlateau = 1.5, 1.15
+)
+
 // goal is what a fit is refined towards.
 type goal struct {
 	until     float64 // on the run's clock
@@ -69,18 +76,18 @@ func (f *fit) climb(g goal) (end ending, wider *trial, err error) {
 		}
 		size := len(wider.weights)
 		dearer := f.iterationCost(size, f.interiorPoints(size)) / f.iterationCost(len(f.trial.weights), f.interiorPoints(len(f.trial.weights)))
-		return (f.clock.now()-began)/float64(max(1, f.iterations-first))*dearer*knob("afford", 100) < g.until-f.clock.now()
+		return (f.clock.now()-began)/float64(max(1, f.iterations-first))*dearer*fewestSteps < g.until-f.clock.now()
 	}
 	var pace pace
 	st.slow = func(iteration int) bool {
-		gain, least := pace.gain(iteration, f.best.loss), knob("slow", 1.5)
+		gain, least := pace.gain(iteration, f.best.loss), slowGain
 		switch {
 		case f.atNoise():
 			return gain < 1.002
 		case f.balances() && gain < 1.05 && (!f.measured || f.tighter() > 0):
 			return true
 		case f.best.loss > 1e-6: // Features are found on plateaus, and small networks cross them cheaply.
-			least = knob("slowhigh", 1.15)
+			least = slowGainOnPlateau
 		}
 		return gain < least && (g.rough || !f.settled || f.nearly(g) || affordable())
 	}

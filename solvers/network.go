@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/kernels"
 	"github.com/jetpinn/jetpinn/nn"
@@ -67,24 +69,24 @@ func scaledCoordinate(c problem.Coordinate) diff.Expr {
 
 // networkInputs maps each coordinate to [−1, 1], or to a circle if the fields repeat along it, and adds the user's features.
 func (f *fit) networkInputs(network problem.NamedNetwork) []diff.Expr {
-	const cycleRadius = 0.25 // lower harmonics first
+	const cycleRadius, drift = 0.25, 0.1 // small, so that low harmonics and slow change come first
 	var inputs []diff.Expr
 	circle := func(radius float64, angle diff.Expr) {
 		inputs = append(inputs, diff.Scale(radius, diff.Apply(kernels.OpCos, angle)), diff.Scale(radius, diff.Apply(kernels.OpSin, angle)))
 	}
-	for _, c := range f.system.Coordinates {
+	for axis, c := range f.system.Coordinates {
 		switch {
 		case c.Periodic:
-			circle(knob("per", 1), scaledCoordinate(c))
+			circle(f.stretch[axis], scaledCoordinate(c))
 		case c.IsTime() && network.Cycle:
 			circle(cycleRadius, f.cycle.phase())
 		case c.IsTime() && f.cycle != nil && f.cycle.guessed:
 			circle(cycleRadius, f.cycle.phase())
-			inputs = append(inputs, diff.Scale(knob("drift", 0.1), scaledCoordinate(c)))
+			inputs = append(inputs, diff.Scale(drift, scaledCoordinate(c)))
 		case f.scales == nil:
 			inputs = append(inputs, diff.Coordinate(c.Name))
 		default:
-			inputs = append(inputs, diff.Scale(knob("s"+c.Name, 1), scaledCoordinate(c)))
+			inputs = append(inputs, diff.Scale(f.stretch[axis], scaledCoordinate(c)))
 		}
 	}
 	for _, c := range f.poles {
@@ -156,17 +158,12 @@ func spread(n *nn.Network, weights []float64, slope float64, random *rand.Rand) 
 		matrix, biases := weights[shape.Weights:shape.Biases], weights[shape.Biases:shape.End()]
 		switch layer := n.Layers[i]; {
 		case layer.Outputs != nil:
-			for j := range matrix {
-				matrix[j] *= knob("out", 0.1)
-			}
+			floats.Scale(0.1, matrix)
 		case i == 0:
 			uniform(matrix, slope)
-			uniform(biases, knob("b0", 2))
+			uniform(biases, 2)
 		default:
-			for j := range matrix {
-				matrix[j] *= knob("w1", 1)
-			}
-			uniform(biases, knob("b1", 0.5))
+			uniform(biases, 0.5)
 		}
 	}
 }

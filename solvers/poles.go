@@ -75,7 +75,7 @@ func diffuses(system *problem.System) bool {
 
 // smallHoles returns a pole for each hole that is small beside the domain, unless there are too many to pay for.
 func smallHoles(system *problem.System) (poles []pole) {
-	small, most := knob("small", 0.1), 8
+	const small, most = 0.25, 8
 	p, ok := newPole(system)
 	if !ok || p.onLine() || !system.Coordinates[p.axes[1]].Space {
 		return nil
@@ -154,7 +154,8 @@ func softening(system *problem.System, poles []pole, order int) diff.Expr {
 
 // draw moves a point towards the pole, to a distance whose logarithm is a share of the way to the least that matters.
 func (p pole) draw(point []float64, share float64) {
-	factor := math.Pow(cmp.Or(p.radius/2, knob("closest", 0.01)), share)
+	const closest = 0.01 // to a corner, where a pressure may be beyond any network
+	factor := math.Pow(cmp.Or(p.radius/2, closest), share)
 	if p.onLine() {
 		point[0] = p.at[0] + math.Pow(thinnest/10, share)*(point[0]-p.at[0])
 		return

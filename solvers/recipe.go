@@ -6,8 +6,14 @@ import (
 	"slices"
 
 	"github.com/jetpinn/jetpinn/kernels"
-	"github.com/jetpinn/jetpinn/solvers/internal/loss"
 	"github.com/jetpinn/jetpinn/solvers/problem"
+)
+
+const (
+	defaultTolerance = 2e-7
+	depth            = 4 // hidden layers
+	// Few points will do if they are drawn afresh every few iterations.
+	residualsPerWeight, redrawEvery = 1.5, 5
 )
 
 // follow trains the fits that make up the model, as the problem's settings say or else automatically.
@@ -46,7 +52,7 @@ func (r *run) tolerance() float64 {
 	if r.clock.real || r.whole.Train.Effort > 0 {
 		return cmp.Or(r.whole.Train.Tolerance, 1e-12)
 	}
-	return cmp.Or(r.whole.Train.Tolerance, knob("tol", 2e-7))
+	return cmp.Or(r.whole.Train.Tolerance, defaultTolerance)
 }
 
 // complete fills in what the user has left to the solver.
@@ -66,7 +72,7 @@ func (f *fit) complete(given problem.Stage) stage {
 	}}
 	size := len(f.trial.weights)
 	if st.Points == 0 {
-		st.Points, st.redraw = f.interiorPoints(size), int(knob("redraw", 5))
+		st.Points, st.redraw = f.interiorPoints(size), redrawEvery
 	}
 	if st.Optimizer == "auto" {
 		st.Optimizer = "lm"
@@ -91,7 +97,7 @@ func (f *fit) interiorPoints(size int) int {
 		}
 	}
 	whole := 2 * kernels.Lanes[float64]()
-	return whole * int(math.Ceil(knob("rows", 1.5)*float64(size)/float64(equations*whole)))
+	return whole * int(math.Ceil(residualsPerWeight*float64(size)/float64(equations*whole)))
 }
 
 // iterationCost estimates the seconds that Levenberg-Marquardt takes for a step.
@@ -125,7 +131,7 @@ func (f *fit) networks(width int) []problem.Network {
 	for _, named := range f.system.Networks {
 		n := named.Network
 		if n.Hidden == nil {
-			n.Hidden = slices.Repeat([]int{width}, int(knob("depth", 4)))
+			n.Hidden = slices.Repeat([]int{width}, depth)
 		}
 		if n.Paths == nil {
 			n.Paths = []int{1, 4, 16}
@@ -139,16 +145,4 @@ func (f *fit) networks(width int) []problem.Network {
 		settings = append(settings, n)
 	}
 	return settings
-}
-
-// matrixLimit is the most memory that an optimiser's matrices may take.
-const matrixLimit = 4 << 30
-
-func (f *fit) checkMemory(optimizer string, size int) error {
-	copies := map[string]int{"lm": f.pool.Workers(), "bfgs": 0, "ssbroyden": 0}
-	if workers, dense := copies[optimizer]; dense && loss.NormalBytes(size, workers) > matrixLimit {
-		return f.system.Errorf("train.optimizer", "%s would need %.1f GB for its matrices with %d weights, and the limit is %d GB: use a smaller network, or soap, adam or lbfgs",
-			optimizer, float64(loss.NormalBytes(size, workers))/(1<<30), size, matrixLimit>>30)
-	}
-	return nil
 }

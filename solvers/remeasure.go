@@ -27,7 +27,32 @@ func (f *fit) remeasure() error {
 			p.scale = size
 		}
 	}
+	if f.best.loss <= roughEnoughToMeasure*roughEnoughToMeasure && f.reshape(s) {
+		f.trial, f.damping = f.newTrial(f.trial.settings, firstSlope), 0
+	}
 	return nil
+}
+
+// reshape takes over the fields' measured scales and wavelengths, if the networks were made for very different ones.
+// They must then start again, but get much further.
+func (f *fit) reshape(s *scaler) bool {
+	const oversize = 20
+	stretch, scales, differs := slices.Clone(f.stretch), maps.Clone(f.scales), false
+	for name, was := range f.scales {
+		size := s.sizes[diff.Field(name)]
+		if size == 0 {
+			continue
+		}
+		scales[name], differs = fieldScale{s.fields[name].offset, size}, differs || size < was.scale/oversize
+		for axis, c := range f.system.Coordinates {
+			stretch[axis] = max(stretch[axis], 1.5*s.sizes[diff.Field(name, c.Name)]*lengthOf(c)/size/firstSlope)
+			differs = differs || stretch[axis] > 2
+		}
+	}
+	if differs {
+		f.stretch, f.scales = stretch, scales
+	}
+	return differs
 }
 
 // trueSizes returns, for each relation that has a part free of fields, the size of that part or of the rest, as the fields are.
@@ -63,6 +88,9 @@ func (f *fit) measure(least float64) (*scaler, error) {
 	for _, field := range f.system.Fields {
 		leaf := diff.Field(field.Name)
 		jets, points := []diff.Expr{leaf}, columns(nil)
+		for _, c := range f.system.Coordinates {
+			jets = append(jets, diff.Field(field.Name, c.Name))
+		}
 		for _, p := range s.probes {
 			own := slices.DeleteFunc(slices.Clone(p.jets), func(jet diff.Expr) bool { return jet.Name() != field.Name })
 			if jets = append(jets, own...); len(own) > 0 && (p.kind == Equation || points == nil) {

@@ -2,7 +2,6 @@ package solvers
 
 import (
 	"errors"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -76,7 +75,6 @@ func (f *fit) train(st stage) (ending, error) {
 		f.damping = lm.Damping()
 	}
 	summary := Stage{st.Optimizer, st.Precision, len(f.trial.weights), s.training.size(), s.iteration, f.clock.wall() - wall, string(end)}
-	trace("  P=%d pts=%d its=%d t=%.2f loss=%.2e lam=%.0e phys=%.0f plenty=%.1f %s", summary.Weights, summary.Points, s.iteration, f.clock.now(), math.Sqrt(f.best.loss), f.damping, f.physics, f.plenty, end)
 	if last := len(f.stages) - 1; st.automatic && last >= 0 {
 		summary.Iterations, summary.Seconds = summary.Iterations+f.stages[last].Iterations, summary.Seconds+f.stages[last].Seconds
 		f.stages = f.stages[:last]
@@ -139,6 +137,7 @@ func (s *session) reweigh() {
 
 // addPoints gives more points to each source whose residuals are far larger away from those that it has.
 func (s *session) addPoints() {
+	const gap, most = 10, 4
 	first := 0
 	for i, stream := range s.training.streams {
 		var trained, fresh float64
@@ -146,44 +145,10 @@ func (s *session) addPoints() {
 			trained, fresh = trained+r.weight*s.trained[first+j], fresh+r.weight*s.validation.objective.MeanSquares()[first+j]
 		}
 		first += len(stream.relations)
-		if stream.rows == nil && fresh > knob("gap", 10)*trained && fresh > s.latest/4 && s.plenty[i] < knob("plenty", 4) {
+		if stream.rows == nil && fresh > gap*trained && fresh > s.latest/4 && s.plenty[i] < most {
 			s.plenty[i] *= 1.2
 			stream.count += stream.count / 5
 		}
-	}
-}
-
-func (s *session) chooseOptimizer() {
-	var f optim.Objective = s.training.objective
-	if s.SquareRoot && !s.stochastic() {
-		f = optim.SquareRoot(f)
-	}
-	n := len(s.trial.weights)
-	size := float64(n)
-	switch s.Optimizer {
-	case "lm":
-		s.optimizer = optim.NewLevenbergMarquardt(s.training.objective, n, optim.LMOptions{InitialDamping: min(s.damping, 1e-5)})
-	case "bfgs":
-		s.optimizer, s.stepWork = optim.NewBFGS(f, n, s.pool, optim.QuasiNewtonOptions{}), 8*size*size
-	case "ssbroyden":
-		s.optimizer, s.stepWork = optim.NewSelfScaledBroyden(f, n, s.pool, optim.QuasiNewtonOptions{}), 8*size*size
-	case "lbfgs":
-		s.optimizer, s.stepWork = optim.NewLBFGS(f, n, optim.LBFGSOptions{}), 4000*size
-	case "soap":
-		var blocks []optim.Block
-		for i := range s.trial.Networks {
-			for _, shape := range s.trial.Networks[i].Shapes() {
-				if shape.Sources > 0 {
-					blocks = append(blocks, optim.Block{Offset: s.trial.Offset(i) + shape.Weights, Rows: shape.Width, Columns: shape.Sources})
-					s.stepWork += 8 * float64(shape.Width*shape.Sources*(shape.Width+shape.Sources))
-				}
-			}
-		}
-		soap := optim.NewSOAP(f, n, blocks, s.pool, optim.SOAPOptions{Beta1: knob("beta1", 0.95), Beta2: knob("beta2", 0.99), Period: int(knob("period", 10))})
-		s.optimizer, s.setRate = soap, soap.SetRate
-	default:
-		adam := optim.NewAdam(f, n, optim.AdamOptions{})
-		s.optimizer, s.setRate, s.stepWork = adam, adam.SetRate, 200*size
 	}
 }
 
@@ -268,21 +233,7 @@ func (s *session) step() (ending, error) {
 	s.iteration++
 	s.trained = append(s.trained[:0], s.training.objective.MeanSquares()...)
 	s.record(s.Optimizer, s.trained, s.runDone())
-	if k := int(knob("trace", 0)); k > 0 && s.iteration%k == 0 {
-		sc, _ := score(s.whole, newModel(s.whole, s.fit))
-		text := ""
-		for _, f := range s.system.Fields {
-			text += fmt.Sprintf(" %s=%.2e", f.Name, sc[f.Name].RMS)
-		}
-		trace("%d P=%d t=%.3f train=%.2e val=%.2e phys=%.1f %.1e %s", s.iteration, len(s.trial.weights), s.clock.now(), math.Sqrt(s.history.last.Loss), math.Sqrt(s.latest), s.physics, s.history.last.Terms, text)
-	}
 	return "", nil
-}
-
-var schedules = map[string]optim.Schedule{
-	"cosine":      {Decay: optim.Cosine, WarmUp: 0.01},
-	"exponential": {Decay: optim.Exponential},
-	"constant":    {},
 }
 
 // count puts the objective's latest work on the clock.

@@ -65,6 +65,7 @@ func (s *stream) draw(random *rand.Rand) {
 }
 
 func (s *stream) drawFromRegion(n int, random *rand.Rand) {
+	const gathered = 0.3
 	drawn := s.sampler.Sample(n, random.Uint64())
 	axes := len(drawn.Coordinates)
 	s.point = slices.Grow(s.point[:0], axes)[:axes]
@@ -79,7 +80,7 @@ func (s *stream) drawFromRegion(n int, random *rand.Rand) {
 	s.retime.apply(s.points)
 	s.handed.fill(s.points)
 	for i := 0; i < s.points.len() && s.poles != nil && s.movable(); i++ {
-		if random.Float64() < knob("gather", 0.3) {
+		if random.Float64() < gathered {
 			s.poles[random.IntN(len(s.poles))].draw(s.points.row(s.point, i), random.Float64())
 			s.move(i)
 		}

@@ -96,10 +96,9 @@ func (f *fit) covariance(n int) (covariance [][]float64, determined []bool) {
 		}
 		return z
 	}
-	damped, z := inverse(knob("lamA", 1e-13)), inverse(knob("lamA", 1e-13)/10)
+	damped, z := inverse(1e-13), inverse(1e-14)
 	effects := make(columns, n) // of each residual's noise, on each parameter
 	for a := range z {
-		trace("inverse %g %g", z[a][first+a], damped[a][first+a])
 		determined = append(determined, z[a][first+a] < 2*damped[a][first+a])
 		effects[a] = f.noiseEffects(points, z[a], meanSquares, n)
 		if finite(f.system.Unknowns[a].Max) && !finite(f.system.Unknowns[a].Min) {

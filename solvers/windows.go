@@ -1,16 +1,12 @@
 package solvers
 
 import (
-	"math"
 	"slices"
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/nn"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
-
-// Over a long or stiff evolution, one network finds some other solution of the equations before the initial
-// values have reached it. So time is cut into windows, each short enough to be solved easily from where the last ended.
 
 // span is a stretch of time.
 type span struct{ from, to float64 }
@@ -153,89 +149,5 @@ func (h *handover) fill(points columns) {
 		for i := range column {
 			column[i] = h.results[i*h.count()+j]
 		}
-	}
-}
-
-// march cuts time into windows that small networks solve roughly, and then refines each in turn.
-func (r *run) march() ([]*fit, ending, error) {
-	time := r.whole.Coordinates[timeAxis(r.whole)]
-	var fits []*fit
-	var before *fit
-	length := time.Max - time.Min
-	if n := r.whole.Train.Windows; n > 0 {
-		length /= float64(n)
-	}
-	for from := time.Min; from < time.Max; from = before.span.to {
-		var err error
-		if before, length, err = r.advance(before, span{from, time.Max}, length); err != nil {
-			return nil, "", err
-		}
-		fits = append(fits, before)
-	}
-	for {
-		all := converged
-		for i, f := range fits {
-			if i > 0 {
-				if err := f.startFrom(fits[i-1]); err != nil {
-					return nil, "", err
-				}
-			}
-			end, err := f.refine(goal{until: r.clock.now() + (r.clock.budget-r.clock.now())/float64(len(fits)-i), tolerance: r.tolerance()})
-			if err != nil || end == interrupted {
-				return fits, end, err
-			}
-			if end != converged {
-				all = end
-			}
-		}
-		if all != outOfTime && all != outOfEffort || r.clock.now() > 0.7*r.clock.budget {
-			return fits, all, nil
-		}
-	}
-}
-
-// advance solves the next window roughly. It starts with the length given, and returns the one to try next.
-func (r *run) advance(before *fit, left span, length float64) (best *fit, next float64, err error) {
-	const (
-		rough = 3e-3
-		quick = 30 // iterations
-	)
-	// In space a short window need not be easier, as at a shock. An ODE's always is, and costs little.
-	time, shrink, tries := r.whole.Coordinates[timeAxis(r.whole)], 2.0, 5
-	shortest := (time.Max - time.Min) / 100
-	if len(r.whole.Coordinates) == 1 {
-		shrink, tries, shortest = 3, 20, 0
-	}
-	least := math.Inf(1)
-	for try := 0; ; try++ {
-		// When time is short, the windows to come cannot be paid for.
-		hurried, first := r.clock.now() > r.clock.budget/2 || r.ctx.Err() != nil, r.iterations
-		w := &window{span{left.from, left.from + length}, before}
-		if w.to+length/4 > left.to || w.to == w.from || hurried && r.whole.Train.Windows == 0 {
-			w.to = left.to
-		}
-		f, err := r.newFit(w)
-		if err != nil {
-			return nil, 0, err
-		}
-		until := r.clock.now() + r.clock.budget/float64(max(8, 2*r.whole.Train.Windows))
-		end, err := f.refine(goal{until: until, tolerance: rough, rough: true})
-		length = w.to - w.from
-		trace("window %.4g to %.4g: %.2e %s t=%.2f", w.from, w.to, math.Sqrt(f.best.loss), end, r.clock.now())
-		switch {
-		case err != nil || r.whole.Train.Windows > 0, end == converged && (try > 0 || r.iterations-first > 2*quick):
-			return f, length, err
-		case end == converged && r.iterations-first > quick:
-			return f, 1.5 * length, nil
-		case end == converged:
-			return f, shrink * length, nil
-		}
-		if cost := math.Sqrt(f.best.loss) / math.Pow(length, 1.5); cost < least {
-			best, least, next = f, cost, length
-		}
-		if hurried || try >= tries || length < shortest {
-			return best, next, nil
-		}
-		length /= shrink
 	}
 }

@@ -1,0 +1,59 @@
+package solvers
+
+import (
+	"github.com/jetpinn/jetpinn/solvers/internal/loss"
+	"github.com/jetpinn/jetpinn/solvers/optim"
+)
+
+var schedules = map[string]optim.Schedule{
+	"cosine":      {Decay: optim.Cosine, WarmUp: 0.01},
+	"exponential": {Decay: optim.Exponential},
+	"constant":    {},
+}
+
+// chooseOptimizer makes the stage's optimiser, and notes the work of one of its steps.
+func (s *session) chooseOptimizer() {
+	var f optim.Objective = s.training.objective
+	if s.SquareRoot && !s.stochastic() {
+		f = optim.SquareRoot(f)
+	}
+	n := len(s.trial.weights)
+	size := float64(n)
+	switch s.Optimizer {
+	case "lm":
+		s.optimizer = optim.NewLevenbergMarquardt(s.training.objective, n, optim.LMOptions{InitialDamping: min(s.damping, 1e-5)})
+	case "bfgs":
+		s.optimizer, s.stepWork = optim.NewBFGS(f, n, s.pool, optim.QuasiNewtonOptions{}), 8*size*size
+	case "ssbroyden":
+		s.optimizer, s.stepWork = optim.NewSelfScaledBroyden(f, n, s.pool, optim.QuasiNewtonOptions{}), 8*size*size
+	case "lbfgs":
+		s.optimizer, s.stepWork = optim.NewLBFGS(f, n, optim.LBFGSOptions{}), 4000*size
+	case "soap":
+		var blocks []optim.Block
+		for i := range s.trial.Networks {
+			for _, shape := range s.trial.Networks[i].Shapes() {
+				if shape.Sources > 0 {
+					blocks = append(blocks, optim.Block{Offset: s.trial.Offset(i) + shape.Weights, Rows: shape.Width, Columns: shape.Sources})
+					s.stepWork += 8 * float64(shape.Width*shape.Sources*(shape.Width+shape.Sources))
+				}
+			}
+		}
+		soap := optim.NewSOAP(f, n, blocks, s.pool, optim.SOAPOptions{Beta1: 0.95, Beta2: 0.99, Period: 10})
+		s.optimizer, s.setRate = soap, soap.SetRate
+	default:
+		adam := optim.NewAdam(f, n, optim.AdamOptions{})
+		s.optimizer, s.setRate, s.stepWork = adam, adam.SetRate, 200*size
+	}
+}
+
+// matrixLimit is the most memory that an optimiser's matrices may take.
+const matrixLimit = 4 << 30
+
+func (f *fit) checkMemory(optimizer string, size int) error {
+	copies := map[string]int{"lm": f.pool.Workers(), "bfgs": 0, "ssbroyden": 0}
+	if workers, dense := copies[optimizer]; dense && loss.NormalBytes(size, workers) > matrixLimit {
+		return f.system.Errorf("train.optimizer", "%s would need %.1f GB for its matrices with %d weights, and the limit is %d GB: use a smaller network, or soap, adam or lbfgs",
+			optimizer, float64(loss.NormalBytes(size, workers))/(1<<30), size, matrixLimit>>30)
+	}
+	return nil
+}
