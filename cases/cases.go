@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -22,14 +23,29 @@ type Case struct {
 	Name, Title, Description string
 }
 
-// Names returns the names of the cases, sorted.
+// principal lists the cases that reproduce the papers' problems. A variant of one is called NAME-SOMETHING.
+var principal = []string{"poisson", "kovasznay", "cylinder", "cells", "artery"}
+
+// Names returns the names of the principal cases, then of their variants, then of the examples in alphabetical order.
 func Names() []string {
 	names, _ := fs.Glob(embedded, "*"+extension) // Only a malformed pattern fails.
 	for i, file := range names {
 		names[i] = strings.TrimSuffix(file, extension)
 	}
-	slices.Sort(names)
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
 	return names
+}
+
+func rank(name string) int {
+	base, _, variant := strings.Cut(name, "-")
+	switch i := slices.Index(principal, base); {
+	case i < 0:
+		return 2 * len(principal)
+	case variant:
+		return len(principal) + i
+	default:
+		return i
+	}
 }
 
 // List describes the cases, in the order of Names. It compiles nothing and reads no data.

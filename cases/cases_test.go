@@ -24,6 +24,16 @@ func TestEveryCaseIsDescribed(t *testing.T) {
 	}
 }
 
+func TestPrincipalCasesComeFirstAndThenTheirVariants(t *testing.T) {
+	want := []string{
+		"poisson", "kovasznay", "cylinder", "cells", "artery",
+		"poisson-paper", "kovasznay-paper", "cylinder-paper", "cells-measured", "cells-paper", "artery-measured", "artery-paper",
+	}
+	if names := Names(); !slices.Equal(names[:len(want)], want) || !slices.IsSorted(names[len(want):]) {
+		t.Errorf("Names() = %v", names)
+	}
+}
+
 func TestEveryCaseCompilesInPlaceAndAsACopy(t *testing.T) {
 	for _, name := range Names() {
 		t.Run(name, func(t *testing.T) {
