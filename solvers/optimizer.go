@@ -38,7 +38,7 @@ func (s *session) chooseOptimizer() {
 				}
 			}
 		}
-		soap := optim.NewSOAP(f, n, blocks, s.pool, optim.SOAPOptions{Beta1: 0.95, Beta2: 0.99, Period: 10})
+		soap := optim.NewSOAP(f, n, blocks, s.pool, optim.SOAPOptions{})
 		s.optimizer, s.setRate = soap, soap.SetRate
 	default:
 		adam := optim.NewAdam(f, n, optim.AdamOptions{})

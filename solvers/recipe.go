@@ -64,7 +64,7 @@ func (f *fit) complete(given problem.Stage) stage {
 		Iterations:     cmp.Or(given.Iterations, base.Iterations),
 		Points:         cmp.Or(given.Points, base.Points),
 		BoundaryPoints: cmp.Or(given.BoundaryPoints, base.BoundaryPoints),
-		Batch:          cmp.Or(given.Batch, base.Batch, 384),
+		Batch:          cmp.Or(given.Batch, base.Batch, max(32, 384/f.stencilSize())),
 		DataBatch:      cmp.Or(given.DataBatch, base.DataBatch, 256),
 		LearningRate:   cmp.Or(given.LearningRate, base.LearningRate),
 		Schedule:       cmp.Or(given.Schedule, base.Schedule, "cosine"),
@@ -84,8 +84,19 @@ func (f *fit) complete(given problem.Stage) stage {
 	if st.Optimizer == "soap" {
 		st.LearningRate = cmp.Or(st.LearningRate, 1e-2)
 	}
+	if st.Optimizer != "lm" && st.redraw > 0 { // a quasi-Newton step is cheap, and curvature is learnt over many
+		st.Points, st.redraw = 3*st.Points, 50*st.redraw
+	}
 	st.Precision, st.LearningRate = cmp.Or(st.Precision, "float64"), cmp.Or(st.LearningRate, 3e-3)
 	return st
+}
+
+// stencilSize returns the number of points behind each residual of an equation.
+func (f *fit) stencilSize() int {
+	if f.sources[0].kind != Equation {
+		return 1
+	}
+	return f.sources[0].groupSize()
 }
 
 // interiorPoints returns the number of points for each place with equations that gives somewhat more residuals than weights.

@@ -116,11 +116,11 @@ func (s *session) counts() []int {
 		}
 		return counts
 	}
-	counts := s.pointCounts(s.Batch, s.BoundaryPoints)
+	counts := s.pointCounts(s.Batch*s.stencilSize(), s.BoundaryPoints)
 	for i, source := range s.sources {
 		if source.kind == Data {
 			counts[i] = s.DataBatch
-		} else if source.rows != nil {
+		} else if source.kind == Equation {
 			counts[i] = s.Batch
 		}
 	}
@@ -210,9 +210,9 @@ func (s *session) step() (ending, error) {
 		return interrupted, nil
 	case s.Iterations > 0 && s.iteration >= s.Iterations:
 		return counted, nil
-	case s.done() >= 1 && s.clock.real:
+	case s.clock.real && s.clock.now()+(s.clock.now()-s.began)/float64(max(1, s.iteration)) >= s.until:
 		return outOfTime, nil
-	case s.done() >= 1:
+	case !s.clock.real && s.done() >= 1:
 		return outOfEffort, nil
 	}
 	if s.stochastic() {

@@ -24,7 +24,7 @@ type Network struct {
 	Kind string `toml:"kind"`
 	// Hidden gives the widths of the hidden layers: of one block if residual, of the trunk if multihead.
 	Hidden []int `toml:"hidden"`
-	// Activation is "sin", "tanh", "swish" or "sigmoid".
+	// Activation is "sin", "tanh", "swish" or "sigmoid". The default is sin in the first layer, and tanh after it.
 	Activation string `toml:"activation"`
 	// Paths gives the number of blocks in each path of a residual network. The default is 1, 4 and 16.
 	Paths []int `toml:"paths"`
@@ -54,11 +54,11 @@ type Stage struct {
 	Points int `toml:"points"`
 	// BoundaryPoints is the number of points that the conditions share.
 	BoundaryPoints int `toml:"boundary_points"`
-	// Batch is the number of fresh equation points in each of Adam's steps.
+	// Batch is the number of fresh equation points in each step of Adam or SOAP.
 	Batch int `toml:"batch"`
-	// DataBatch is the number of rows of each data set, and of points of each condition, in each of Adam's steps.
+	// DataBatch is the number of rows of each data set in such a step.
 	DataBatch int `toml:"data_batch"`
-	// LearningRate is Adam's highest rate.
+	// LearningRate is their highest rate.
 	LearningRate float64 `toml:"learning_rate"`
 	// Schedule is how that rate falls: "cosine" (the default), "exponential" or "constant".
 	Schedule string `toml:"schedule"`
@@ -82,7 +82,7 @@ type Train struct {
 	Validation *float64 `toml:"validation"`
 	// Tolerance ends the run once the square root of the validation loss is below it.
 	Tolerance float64 `toml:"tolerance"`
-	// Effort is the most work to do when no time is set, in the seconds that it takes two cores of a server.
+	// Effort is the most work to do when no time is set, in units of 80 GFLOP: about a second of one recent core.
 	Effort float64 `toml:"effort"`
 	// Balance is "auto" (the default), "fixed" to keep the weights that a run starts with, or "equal" to weigh every scaled term alike.
 	Balance string `toml:"balance"`
