@@ -13,8 +13,8 @@ type Kernels struct {
 	peak       uintptr
 	peakFlops  int
 	activate   [4][6]uintptr // by activation and number of derivatives
-	jetForward [2]jetKernels // for any activation, and for logistic ones
-	jetAdjoint [2]jetKernels
+	jetForward [4]jetKernels // by activation
+	jetAdjoint [2]jetKernels // for any activation, and for logistic ones
 	interpret  uintptr
 	stop       uintptr
 	ops        [22]uintptr // in the order of kernels.Op
@@ -83,23 +83,22 @@ type JetArgs struct {
 	F             unsafe.Pointer // the activation's derivatives, or its value if it is logistic
 	Constants     unsafe.Pointer // four weights of the Laplacian, then a logistic activation's c₀ and c₁
 	Stride, Bytes int
+	Keep          int // 1 if JetForward is to write F
 }
 
-// JetForward applies the rule for at least one axis and for 0 or 1 Laplacians.
-func (k *Kernels) JetForward(logistic bool, axes, laplacians int, args *JetArgs) {
-	call(k.jetForward[family(logistic)][laplacians][axes], unsafe.Pointer(args))
+// JetForward applies an activation and its rule, for at least one axis and for 0 or 1 Laplacians. It stops as Activate does.
+func (k *Kernels) JetForward(activation, axes, laplacians int, args *JetArgs) (bytesLeft int) {
+	call(k.jetForward[activation][laplacians][axes], unsafe.Pointer(args))
+	return args.Bytes
 }
 
 // JetAdjoint applies the rule's adjoint. A Laplacian needs at least one axis.
 func (k *Kernels) JetAdjoint(logistic bool, axes, laplacians int, args *JetArgs) {
-	call(k.jetAdjoint[family(logistic)][laplacians][axes], unsafe.Pointer(args))
-}
-
-func family(logistic bool) int {
+	family := &k.jetAdjoint[0]
 	if logistic {
-		return 1
+		family = &k.jetAdjoint[1]
 	}
-	return 0
+	call(family[laplacians][axes], unsafe.Pointer(args))
 }
 
 // Instruction is threaded code: each handler ends by jumping to the next one.

@@ -147,10 +147,11 @@ func (r *Rule[T]) derivatives(arena []T, e int) (f [3]T) {
 	return f
 }
 
-func (r *Rule[T]) portableForward(arena []T) {
+func (r *Rule[T]) portableForward(arena []T, from, to int) {
 	lanes, last := Lanes[T](), r.axes+r.laplacians
 	a, z, stride := arena[r.rows.A*lanes:], arena[r.rows.Z*lanes:], r.rows.Pitch*lanes
-	for e := range r.rows.Width * lanes {
+	portableActivate(r.f, a, &Tile[T]{Data: arena[r.rows.Slopes*lanes:], Channels: r.slopes, Stride: stride}, z, from, to)
+	for e := from; e < to; e++ {
 		f := r.derivatives(arena, e)
 		if r.f.Logistic() {
 			f[1] *= f[0]

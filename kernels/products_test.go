@@ -36,6 +36,21 @@ func testMatMul[T Float](t *testing.T) {
 	})
 }
 
+func TestAddRows(t *testing.T) {
+	onEveryISA(t, func(t *testing.T, s *Set[float32]) {
+		for rows := range 3 {
+			random := seeded()
+			got, src := newBuffer[float32](random, rows*Lanes[float32]()), newBuffer[float32](random, rows*Lanes[float32]())
+			want := got.clone()
+			for i, x := range src.data {
+				want.data[i] += x
+			}
+			s.AddRows(got.data, src.data)
+			got.mustEqual(t, want, rows, " rows")
+		}
+	})
+}
+
 func TestDotAndOuter(t *testing.T) {
 	inBothPrecisions(t, testDotAndOuter[float32], testDotAndOuter[float64])
 }

@@ -43,6 +43,7 @@ func (s *Set[T]) NewRule(f Activation, rows JetRows, axes int, laplacian []float
 		"kernels: a rule's activation or channels are wrong")
 	require(uint(rows.Width|rows.Pitch|rows.Z|rows.A|rows.Slopes|max(rows.Adjoint, 0)) <= maxExtent && 0 < rows.Width && rows.Width <= rows.Pitch,
 		"kernels: a rule's rows are wrong")
+	rows.Adjoint = max(rows.Adjoint, -1)
 	r := &Rule[T]{set: s, f: f, rows: rows, axes: axes, laplacians: min(len(laplacian), 1)}
 	Convert(r.constants[:], laplacian)
 	switch f {
@@ -69,20 +70,27 @@ func (s *Set[T]) NewRule(f Activation, rows JetRows, axes int, laplacian []float
 func (r *Rule[T]) Forward(arena []T) {
 	require(len(arena) >= r.end, "kernels: the arena is too short")
 	lanes, rows := Lanes[T](), &r.rows
-	var slopes Tile[T]
-	slopes.Data, slopes.Channels, slopes.Stride = arena[rows.Slopes*lanes:], r.slopes, rows.Pitch*lanes
-	r.set.activate(r.f, arena[rows.A*lanes:], &slopes, arena[rows.Z*lanes:][:rows.Width*lanes])
+	n, done := rows.Width*lanes, 0
 	if r.axes == 0 {
+		var slopes Tile[T]
+		slopes.Data, slopes.Channels = arena[rows.Slopes*lanes:], r.slopes
+		r.set.activate(r.f, arena[rows.A*lanes:], &slopes, arena[rows.Z*lanes:][:n])
 		return
 	}
-	if r.set.native == nil {
-		r.portableForward(arena)
-		return
+	for done < n {
+		if r.set.native != nil {
+			var args asm.JetArgs
+			args.A, args.Z, args.F, args.Constants = r.operands(arena[done:], rows.A, rows.Z)
+			args.Stride, args.Bytes, args.Keep = rows.Pitch*RowBytes, (n-done)*sizeOf[T](), min(rows.Adjoint+1, 1)
+			if done = n - r.set.native.JetForward(int(r.f), r.axes, r.laplacians, &args)/sizeOf[T](); done == n {
+				return
+			}
+		}
+		// The twin finishes a row in which the kernel met a sine that it cannot reduce.
+		end := (done/lanes + 1) * lanes
+		r.portableForward(arena, done, end)
+		done = end
 	}
-	var args asm.JetArgs
-	args.A, args.Z, args.F, args.Constants = r.operands(arena, rows.A, rows.Z)
-	args.Stride, args.Bytes = rows.Pitch*RowBytes, rows.Width*RowBytes
-	r.set.native.JetForward(r.f.Logistic(), r.axes, r.laplacians, &args)
 }
 
 // Adjoint turns ∂L/∂a, in every channel of the Adjoint rows, into ∂L/∂z. It follows Forward.

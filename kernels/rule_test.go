@@ -56,6 +56,22 @@ func testRules[T Float](t *testing.T) {
 	})
 }
 
+// Go takes over in mid-row, and the kernel goes on from the next.
+func TestRuleWithAHugeSine(t *testing.T) {
+	const lanes = RowBytes / 8
+	onEveryISA(t, func(t *testing.T, s *Set[float64]) {
+		arena := newBuffer[float64](seeded(), 9*lanes).data
+		arena[lanes+20] = 1e22
+		z := slices.Clone(arena)
+		s.NewRule(Sin, JetRows{Width: 3, Pitch: 3, Slopes: 6, Adjoint: -1}, 1, nil).Forward(arena)
+		for e, x := range z[:3*lanes] {
+			if !agrees(arena[e], math.Sin(x), 1e-15) || !agrees(arena[3*lanes+e], math.Cos(x)*z[3*lanes+e], 1e-14) {
+				t.Fatalf("the jet of sin(%v) is %v, %v", x, arena[e], arena[3*lanes+e])
+			}
+		}
+	})
+}
+
 func checkRule[T Float](t *testing.T, s *Set[T], f Activation, rows JetRows, axes int, laplacian []float64) {
 	lanes, channels := Lanes[T](), 1+axes+min(len(laplacian), 1)
 	got := newBuffer[T](seeded(), (rows.Slopes+3*rows.Pitch)*lanes)

@@ -13,10 +13,11 @@ type series func(n int) bundle
 
 // activations are in the order of kernels.Activation. One that cannot handle x jumps to leave.
 var activations = []struct {
-	name string
-	at   func(k *kernel, x bundle, leave label) series
+	name     string
+	logistic bool
+	at       func(k *kernel, x bundle, leave label) series
 }{
-	{"sigmoid", sigmoid}, {"swish", swish}, {"tanh", tanh}, {"sin", sin},
+	{"sigmoid", true, sigmoid}, {"swish", false, swish}, {"tanh", true, tanh}, {"sin", false, sin},
 }
 
 func addActivations(f *file) {

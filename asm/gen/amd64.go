@@ -156,7 +156,7 @@ func (m avx) jumpUnlessAllLess(a, b *vector, to label) {
 }
 
 func (m avx) addSums(to address, vs []*vector) {
-	move := map[int]string{4: "VMOVSS", 8: "VMOVSD", 16: "VMOVUPS"}[len(vs)*m.elementBytes]
+	move := map[int]string{4: "VMOVSS", 8: "VMOVSD", 16: "VMOVUPS", 32: "VMOVUPS"}[len(vs)*m.elementBytes]
 	// Transpose and add within each 16 bytes, then fold the register in halves.
 	for _, unit := range byPrecision(m.precision, []string{"PS", "PD"}, []string{"PD"}) {
 		vs = mergePairs(vs, func(a, b *vector) *vector {
@@ -164,7 +164,10 @@ func (m avx) addSums(to address, vs []*vector) {
 		})
 	}
 	sums := vs[0]
-	for m.bytes > 16 {
+	if len(vs) == 2 {
+		sums = m.joinSums(vs[0], vs[1])
+	}
+	for m.bytes > 16*len(vs) {
 		whole, wide, extract := sums, m, "VEXTRACTF128"
 		m.bytes /= 2
 		if m.is512() {
@@ -177,6 +180,16 @@ func (m avx) addSums(to address, vs []*vector) {
 		sums = m.binary(plus, whole, upper)
 	}
 	m.apply(move, m.binary(plus, sums, m.produce(move, to)), to)
+}
+
+// joinSums takes vectors whose 16-byte parts are to be summed, and returns one
+// whose 32-byte parts are, with a's sums before b's.
+func (m avx) joinSums(a, b *vector) *vector {
+	if !m.is512() {
+		return m.binary(plus, m.produce("VPERM2F128", "$0x21", b, a), m.produce("VBLENDPD", "$0x0c", b, a))
+	}
+	sums := m.binary(plus, m.produce("VSHUFF64X2", "$0x88", b, a), m.produce("VSHUFF64X2", "$0xdd", b, a))
+	return m.produce("VSHUFF64X2", "$0xd8", sums, sums)
 }
 
 // mergePairs halves a list of vectors. A lone vector is merged with itself.

@@ -10,7 +10,8 @@ const (
 
 // dot is the registers of a tile times a transposed tile.
 // A block of A's rows stays in the first-level cache while all of B passes it. On Zen 4,
-// prefetching B's next channel and blocks of three columns were both slower.
+// prefetching B's next channel and blocks of three columns were both slower. On Zen 5, neither prefetching
+// Dst nor overlapping the last channel with the sums over lanes gained more than 2 %.
 type dot struct {
 	*kernel
 	a, b, dst, aCursor, bCursor, out  register
@@ -72,7 +73,7 @@ func (d dot) block(rows, columns int) {
 			d.addLoaded(d.out, d.args.field("PairArgs_DstStride"))
 		}
 		for j := 0; j < columns; {
-			n := min(1<<(bits.Len(uint(columns-j))-1), 16/d.elementBytes)
+			n := min(1<<(bits.Len(uint(columns-j))-1), min(32, d.vectorBytes)/d.elementBytes)
 			d.addSums(d.out.at(j*d.elementBytes), row[j:j+n])
 			j += n
 		}

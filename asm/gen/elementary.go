@@ -33,7 +33,13 @@ func (k *kernel) powerOfTwo(rounded bundle) bundle { return k.shifted(rounded, k
 func (k *kernel) expParts(x bundle) (q, rounded bundle) {
 	r, rounded := k.reduce(x, k.split(ln2Digits, -1, 2), k.exponentRounder())
 	p := economise(func(i int) *big.Rat { return overFactorial(1, i, i+2) }, -0.347, 0.347, 0.6*k.epsilon())
-	return k.fma(k.mul(k.polynomial(r, p...), r), r, r), rounded
+	// The even and odd terms run side by side, which halves the longest chain in an activation.
+	square := k.mul(r, r)
+	var halves [2][]float64
+	for i, c := range p {
+		halves[i%2] = append(halves[i%2], c)
+	}
+	return k.fma(k.fma(k.polynomial(square, halves[1]...), r, k.polynomial(square, halves[0]...)), square, r), rounded
 }
 
 // exp is within 2 ulp everywhere. Scaling in two halves lets it overflow and underflow as it should.

@@ -16,34 +16,44 @@ const maxJetAxes = 4
 // jet is the registers of a rule.
 type jet struct {
 	*kernel
-	axes                       int
-	laplacian, logistic        bool
-	a, z, f, constants, stride register
-	aCursor, zCursor, cursor   register
+	axes                            int
+	laplacian, logistic             bool
+	a, z, f, constants, stride      register
+	aCursor, zCursor, cursor, bytes register
 }
 
 func addJets(f *file) {
-	addJetKind(f, "jetForward", 1, (*jet).forward)
-	addJetKind(f, "jetAdjoint", 0, (*jet).adjoint)
+	for i, activation := range activations {
+		addShapes(f, "jetForward", i, activation.name, 1, func(j *jet) {
+			j.logistic = activation.logistic
+			leave, keeps := j.newLabel("leave"), j.argument("JetArgs_Keep")
+			j.sweep(j.bytes, []register{j.a, j.z, j.f}, func() { j.forward(activation.at(j.kernel, j.read(j.z), leave), keeps) })
+			j.place(leave)
+			j.storeInt(j.args.field("JetArgs_Bytes"), j.bytes)
+		})
+	}
+	for i, family := range []string{"adjoint", "logisticAdjoint"} {
+		addShapes(f, "jetAdjoint", i, family, 0, func(j *jet) {
+			j.logistic = i > 0
+			j.sweep(j.bytes, []register{j.a, j.z, j.f}, j.adjoint)
+		})
+	}
 }
 
-func addJetKind(f *file, field string, fewestAxes int, rule func(*jet)) {
-	for logistic, family := range []string{"", "Logistic"} {
-		for laplacians, channel := range []string{"", "Laplacian"} {
-			for axes := max(fewestAxes, laplacians); axes <= maxJetAxes; axes++ {
-				index := (2*logistic+laplacians)*(maxJetAxes+1) + axes
-				f.addWidest(field, index, fmt.Sprint(field, axes, channel, family), widestBundle, func(k *kernel) {
-					j := &jet{
-						kernel: k, axes: axes, laplacian: laplacians > 0, logistic: logistic > 0,
-						a: k.argument("JetArgs_A"), aCursor: k.integer("channel of A"),
-						z: k.argument("JetArgs_Z"), zCursor: k.integer("channel of Z"),
-						f: k.argument("JetArgs_F"), cursor: k.integer("any channel"),
-						constants: k.argument("JetArgs_Constants"), stride: k.argument("JetArgs_Stride"),
-					}
-					k.sweep(k.argument("JetArgs_Bytes"), []register{j.a, j.z, j.f}, func() { rule(j) })
-					k.ret()
+// addShapes adds a kernel for each set of channels, at an index of a field of asm.Kernels.
+func addShapes(f *file, field string, index int, name string, fewestAxes int, describe func(*jet)) {
+	for laplacians, suffix := range []string{"", "Laplacian"} {
+		for axes := max(fewestAxes, laplacians); axes <= maxJetAxes; axes++ {
+			f.addWidest(field, (2*index+laplacians)*(maxJetAxes+1)+axes, fmt.Sprint(name, "Jet", axes, suffix), widestBundle, func(k *kernel) {
+				describe(&jet{
+					kernel: k, axes: axes, laplacian: laplacians > 0,
+					a: k.argument("JetArgs_A"), aCursor: k.integer("channel of A"),
+					z: k.argument("JetArgs_Z"), zCursor: k.integer("channel of Z"),
+					f: k.argument("JetArgs_F"), cursor: k.integer("any channel"),
+					constants: k.argument("JetArgs_Constants"), stride: k.argument("JetArgs_Stride"), bytes: k.argument("JetArgs_Bytes"),
 				})
-			}
+				k.ret()
+			})
 		}
 	}
 }
@@ -65,18 +75,16 @@ func (j *jet) given(i int) bundle { return bundle{j.broadcast(j.constants.at(i *
 
 func (j *jet) weighted(z bundle, c int) bundle { return j.mul(z, j.given(c-1)) }
 
-func (j *jet) slope() bundle {
-	f := j.read(j.f)
-	if j.logistic {
-		return j.fma(f, j.sub(j.given(maxJetAxes+1), f), j.given(maxJetAxes))
-	}
-	return f
+func (j *jet) logisticSlope(a bundle) bundle {
+	return j.fma(a, j.sub(j.given(maxJetAxes+1), a), j.given(maxJetAxes))
 }
 
-// second returns f″, or g if the activation is logistic.
+func (j *jet) logisticRatio(a bundle) bundle { return j.fma(a, j.constant(-2), j.given(maxJetAxes+1)) }
+
+// second returns f″ for the adjoint, or g if the activation is logistic.
 func (j *jet) second() bundle {
 	if j.logistic {
-		return j.fma(j.read(j.f), j.constant(-2), j.given(maxJetAxes+1))
+		return j.logisticRatio(j.read(j.f))
 	}
 	return j.seek(j.f, 1)
 }
@@ -89,8 +97,33 @@ func (j *jet) third() bundle {
 	return j.seek(j.f, 2)
 }
 
-func (j *jet) forward() {
-	slope := j.slope()
+// activate writes the value and, unless keeps is 0, the derivatives that the adjoint reads.
+// It returns f′ and, for a Laplacian, f″ or g.
+func (j *jet) activate(derivative series, keeps register) (slope, second bundle) {
+	value := derivative(0)
+	j.write(j.a, value)
+	if j.logistic {
+		if j.laplacian {
+			second = j.logisticRatio(value)
+		}
+		return j.logisticSlope(value), second
+	}
+	kept := []bundle{derivative(1)}
+	if j.laplacian {
+		kept = append(kept, derivative(2))
+		second = kept[1]
+	}
+	j.unless(keeps, 0, func() {
+		for n, f := range append(kept, derivative(len(kept)+1)) {
+			j.write(j.walk(j.cursor, j.f, j.stride, n), f)
+		}
+	})
+	return kept[0], second
+}
+
+// forward has the activation in the same loop, whose long chains of arithmetic then hide the rule's loads and stores.
+func (j *jet) forward(derivative series, keeps register) {
+	slope, second := j.activate(derivative, keeps)
 	var squares bundle
 	for c := 1; c <= j.axes; c++ {
 		a, z := j.channel(c)
@@ -105,14 +138,17 @@ func (j *jet) forward() {
 	}
 	a, z := j.channel(j.axes + 1)
 	if j.logistic {
-		j.write(a, j.mul(slope, j.fma(j.second(), squares, j.read(z))))
+		j.write(a, j.mul(slope, j.fma(second, squares, j.read(z))))
 	} else {
-		j.write(a, j.fma(j.second(), squares, j.mul(slope, j.read(z))))
+		j.write(a, j.fma(second, squares, j.mul(slope, j.read(z))))
 	}
 }
 
 func (j *jet) adjoint() {
-	slope := j.slope()
+	slope := j.read(j.f)
+	if j.logistic {
+		slope = j.logisticSlope(slope)
+	}
 	var coupling, squares, products bundle
 	if j.laplacian {
 		coupling = j.mul(j.second(), j.seek(j.a, j.axes+1))

@@ -56,7 +56,7 @@ type vectorUnit interface {
 	blend(a *vector, is relation, b, yes, no *vector) *vector
 	jumpUnlessAllLess(a, b *vector, to label)
 	// addSums adds the sum of the lanes of vs[i] to element i in memory.
-	// The number of vectors is a power of two, and their sums fit in 16 bytes.
+	// The number of vectors is a power of two, and their sums fit in one vector and in 32 bytes.
 	addSums(to address, vs []*vector)
 }
 

@@ -39,7 +39,7 @@ type Cholesky[T kernels.Float] struct {
 	blocks [][]T // a block of scratch for each worker
 	vector []T   // the right-hand side, padded to whole rows
 
-	// The factorisation in progress.
+	// The factorisation in progress. A solve also claims and waits through these.
 	a        *Symmetric[T]
 	shift    []float64
 	claimed  atomic.Int64
@@ -203,64 +203,4 @@ func (c *Cholesky[T]) eliminate(block []T, q, p int) bool {
 		set.MatMul(rows(result, from, to), scale, group, nil, kernels.Store)
 	}
 	return true
-}
-
-// Solve overwrites x with the solution of UᵀU x = b. The two may be the same slice.
-// The latest Factor must have succeeded.
-func (c *Cholesky[T]) Solve(x, b []float64) {
-	checkOrder(len(x), c.u.n)
-	checkOrder(len(b), c.u.n)
-	if !c.factored {
-		panic("linalg: Solve needs a successful Factor")
-	}
-	kernels.Convert(c.vector, b)
-	clear(c.vector[c.u.n:])
-	c.solveTransposed()
-	c.solveNegated()
-	for i := range x {
-		x[i] = -float64(c.vector[i])
-	}
-}
-
-// reciprocal returns 1/u(top+i, top+i), where top starts a panel.
-func (c *Cholesky[T]) reciprocal(top, i int) T { return c.scales[(top+i)*groupRows+i%groupRows] }
-
-// solveTransposed replaces the vector v with U⁻ᵀ v.
-func (c *Cholesky[T]) solveTransposed() {
-	lanes := kernels.Lanes[T]()
-	for p := range c.u.count() {
-		top, bottom := c.u.columns(p)
-		panel, v := c.u.panel(p), c.vector[top:bottom]
-		if p > 0 {
-			c.u.set.MatMul(rows(c.vector, p, p+1), rowVector(c.vector[:top]), rows(panel, 0, top), nil, kernels.Subtract)
-		}
-		for i := range v {
-			solved := v[i] * c.reciprocal(top, i)
-			v[i] = solved
-			row := panel[(top+i)*lanes:][:len(v)]
-			for l := i + 1; l < len(v); l++ {
-				v[l] -= solved * row[l]
-			}
-		}
-	}
-}
-
-// solveNegated replaces the vector v with −U⁻¹ v. The sign suits Dot, which only adds.
-func (c *Cholesky[T]) solveNegated() {
-	lanes := kernels.Lanes[T]()
-	for p := c.u.count() - 1; p >= 0; p-- {
-		top, bottom := c.u.columns(p)
-		panel, v := c.u.panel(p), c.vector[top:bottom]
-		for l := len(v) - 1; l >= 0; l-- {
-			solved := -v[l] * c.reciprocal(top, l)
-			v[l] = solved
-			column := panel[top*lanes+l:]
-			for i := range v[:l] {
-				v[i] += solved * column[i*lanes]
-			}
-		}
-		if p > 0 {
-			c.u.set.Dot(c.vector[:top], 1, rows(panel, 0, top), rows(c.vector, p, p+1))
-		}
-	}
 }

@@ -228,6 +228,33 @@ func testCholesky[T kernels.Float](t *testing.T) {
 	}
 }
 
+// This order is large enough for three workers to share a solve.
+func TestSharedSolve(t *testing.T) {
+	const n = 3*panelsPerSolver*32 + 5
+	rng, a := rand.New(rand.NewPCG(7, 7)), NewSymmetric[float64](n)
+	j, m := jacobian[float64](rng, n, 1, []Span{{0, n}})
+	a.AddGram(j)
+	b, solutions := normal(rng, n), [2][]float64{}
+	for i, pool := range []*kernels.Pool{nil, newPool(t, 3)} {
+		c := NewCholesky[float64](n, pool)
+		if !c.Factor(a, slices.Repeat([]float64{100}, n)) {
+			t.Fatal("the matrix is positive definite")
+		}
+		solutions[i] = slices.Clone(b)
+		c.Solve(solutions[i], solutions[i])
+	}
+	var projected, product mat.VecDense
+	x := mat.NewVecDense(n, solutions[1])
+	projected.MulVec(m.T(), x)
+	product.MulVec(m, &projected)
+	if product.AddScaledVec(&product, 100, x); !floats.EqualApprox(product.RawVector().Data, b, n*epsilon[float64]()) {
+		t.Error("the solution is wrong")
+	}
+	if !slices.Equal(solutions[0], solutions[1]) {
+		t.Error("the bits depend on the number of workers")
+	}
+}
+
 func TestCholeskyFailsAndRecovers(t *testing.T) {
 	const n = 300
 	rng := rand.New(rand.NewPCG(4, 4))
