@@ -222,4 +222,4 @@ func (s *source) freedom() int {
 }
 
 // softens reports whether the source's residuals count for less near poles.
-func (s *source) softens() bool { return s.kind != Data && s.group == nil }
+func (s *source) softens() bool { return s.kind == Equation || s.kind == Condition && s.group == nil }

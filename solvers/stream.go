@@ -89,7 +89,7 @@ func (s *stream) drawFromRegion(n int, random *rand.Rand) {
 
 // movable reports whether a point is no more than its coordinates, so that it can be put anywhere in the region.
 func (s *stream) movable() bool {
-	return len(s.leaves) == len(s.point) && s.group == nil && !s.region.Listed()
+	return len(s.leaves) == len(s.point) && s.softens() && !s.region.Listed()
 }
 
 // move puts point i at s.point, if that is in the region and its window.
