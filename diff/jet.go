@@ -28,21 +28,13 @@ type Jet[T kernels.Float] struct {
 	forward, adjoint *kernels.Program[T]
 }
 
-func (c Channels) fused() bool {
-	return len(c.Partials) <= 1+kernels.MaxJetAxes && len(c.Partials[len(c.Partials)-1]) <= 1
-}
-
-// InPlace reports whether the activation's jet may have the same rows for Z and A, which is faster.
-func (c Channels) InPlace(f kernels.Activation, adjoint bool) bool {
-	return c.Len() == 1 || c.fused() && (f.Logistic() || !adjoint)
-}
-
-// jetChunk is how many rows a register program takes at a time, so that its temporaries stay in L1.
-const jetChunk = 4
+// jetChunk is how many rows a register program takes at a time, which spreads the cost of
+// each instruction while its temporaries stay in the cache.
+const jetChunk = 8
 
 // NewJet prepares an activation. It may use the rows from scratch up to end, but keeps nothing in them.
 func NewJet[T kernels.Float](set *kernels.Set[T], f kernels.Activation, c Channels, rows JetRows, scratch int) (jet *Jet[T], end int) {
-	if c.fused() {
+	if len(c.Partials) <= 1+kernels.MaxJetAxes && len(c.Partials[len(c.Partials)-1]) <= 1 {
 		return &Jet[T]{rule: set.NewRule(f, rows, len(c.Partials)-1, c.Laplacian)}, scratch
 	}
 	jet = &Jet[T]{set: set, f: f, rows: rows, slopes: c.Order()}

@@ -37,7 +37,8 @@ type Cholesky[T kernels.Float] struct {
 	scales      []T // 1/u(i,i) for k = i, and 0 otherwise
 
 	blocks [][]T // a block of scratch for each worker
-	vector []T   // the right-hand side, padded to whole rows
+	// A solve goes from vector to halfway and back. Both are padded to whole rows.
+	vector, halfway []T
 
 	// The factorisation in progress. A solve also claims and waits through these.
 	a        *Symmetric[T]
@@ -46,6 +47,7 @@ type Cholesky[T kernels.Float] struct {
 	failed   atomic.Bool
 	finished []counter // the number of finished rows in each panel
 	sleepers atomic.Int32
+	slept    atomic.Bool
 	news     *sync.Cond
 }
 
@@ -65,7 +67,7 @@ func NewCholesky[T kernels.Float](n int, pool *kernels.Pool) *Cholesky[T] {
 		scales:      kernels.Alloc[T](n * groupRows),
 		news:        sync.NewCond(new(sync.Mutex)),
 	}
-	c.vector = kernels.Alloc[T](c.u.count() * lanes)
+	c.vector, c.halfway = kernels.Alloc[T](c.u.count()*lanes), kernels.Alloc[T](c.u.count()*lanes)
 	c.finished = make([]counter, c.u.count())
 	for range workers(pool, c.u.count()/panelsPerWorker) {
 		c.blocks = append(c.blocks, kernels.Alloc[T](lanes*lanes))
@@ -119,6 +121,7 @@ func (c *Cholesky[T]) await(p, height int) bool {
 			return !c.failed.Load()
 		}
 	}
+	c.slept.Store(true)
 	c.news.L.Lock()
 	c.sleepers.Add(1)
 	for !settled() {

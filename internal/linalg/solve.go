@@ -2,8 +2,12 @@ package linalg
 
 import "github.com/jetpinn/jetpinn/kernels"
 
-// panelsPerSolver is the fewest panels that repay sharing a solve, which does far less with each than Factor does.
-const panelsPerSolver = 10
+const (
+	// panelsPerSolver is the fewest panels that repay sharing a solve, which does far less with each than Factor does.
+	panelsPerSolver = 10
+	// scalarRows of a diagonal block are solved at a time in Go, and the kernels do the rest of the block.
+	scalarRows = 8
+)
 
 // Solve overwrites x with the solution of UᵀU x = b. The two may be the same slice.
 // The latest Factor must have succeeded.
@@ -14,8 +18,8 @@ func (c *Cholesky[T]) Solve(x, b []float64) {
 		panic("linalg: Solve needs a successful Factor")
 	}
 	kernels.Convert(c.vector, b)
-	clear(c.vector[c.u.n:])
 	c.claimed.Store(0)
+	c.slept.Store(false)
 	c.finished[0].Store(0)
 	run(c.pool, c.solvers(), (*solveTask[T])(c))
 	for i := range x {
@@ -29,9 +33,10 @@ type solveTask[T kernels.Float] Cholesky[T]
 
 // Do claims steps in order: a row of the vector for each panel going forward, and again going back.
 // A step takes in the earlier ones as they finish, so only the last of those keeps it waiting. finished[0] counts them.
+// Steps are so short that a worker sleeps only if another has no core, and then worker 0 is quicker alone.
 func (t *solveTask[T]) Do(worker int) {
 	c, panels := (*Cholesky[T])(t), t.u.count()
-	for worker < c.solvers() {
+	for worker == 0 || worker < c.solvers() && !c.slept.Load() {
 		switch step := int(c.claimed.Add(1)) - 1; {
 		case step < panels:
 			c.solveTransposed(step)
@@ -48,41 +53,58 @@ func (t *solveTask[T]) Do(worker int) {
 // reciprocal returns 1/u(top+i, top+i), where top starts a panel.
 func (c *Cholesky[T]) reciprocal(top, i int) T { return c.scales[(top+i)*groupRows+i%groupRows] }
 
-// solveTransposed replaces row p of the vector v with that of U⁻ᵀ v.
+// solveTransposed sets row p of halfway to that of U⁻ᵀ vector, and spoils that row of vector.
 func (c *Cholesky[T]) solveTransposed(p int) {
 	lanes := kernels.Lanes[T]()
 	top, bottom := c.u.columns(p)
-	panel, v := c.u.panel(p), c.vector[top:bottom]
+	panel := c.u.panel(p)
+	subtract := func(from, to int) {
+		c.u.set.MatMul(rows(c.vector, p, p+1), rowVector(c.halfway[from:]), rows(panel, from, to), nil, kernels.Subtract)
+	}
 	for q := range p {
 		c.await(0, q+1)
-		c.u.set.MatMul(rows(c.vector, p, p+1), rowVector(c.vector[q*lanes:]), rows(panel, q*lanes, (q+1)*lanes), nil, kernels.Subtract)
+		subtract(q*lanes, (q+1)*lanes)
 	}
-	for i := range v {
-		solved := v[i] * c.reciprocal(top, i)
-		v[i] = solved
-		row := panel[(top+i)*lanes:][:len(v)]
-		for l := i + 1; l < len(v); l++ {
-			v[l] -= solved * row[l]
+	for from := top; from < bottom; from += scalarRows {
+		to := min(from+scalarRows, bottom)
+		solved := c.halfway[from:to]
+		for l, rest := range c.vector[from:to] {
+			for i, y := range solved[:l] {
+				rest -= y * panel[(from+i)*lanes+from-top+l]
+			}
+			solved[l] = rest * c.reciprocal(top, from-top+l)
+		}
+		if to < bottom {
+			subtract(from, to)
 		}
 	}
 }
 
-// solveNegated replaces row q of the vector v with that of −U⁻¹ v. The sign suits Dot, which only adds.
+// solveNegated sets row q of vector to that of −U⁻¹ halfway, and spoils that row of halfway. The sign suits Dot, which only adds.
 func (c *Cholesky[T]) solveNegated(q int) {
 	lanes, panels := kernels.Lanes[T](), c.u.count()
 	top, bottom := c.u.columns(q)
-	diagonal, v := c.u.panel(q)[top*lanes:], c.vector[top:bottom]
+	add := func(p, from, to int) {
+		c.u.set.Dot(c.halfway[from:], 1, rows(c.u.panel(p), from, to), rows(c.vector, p, p+1))
+	}
 	c.await(0, panels)
 	for p := panels - 1; p > q; p-- {
 		c.await(0, 2*panels-p)
-		c.u.set.Dot(v, 1, rows(c.u.panel(p), top, bottom), rows(c.vector, p, p+1))
+		add(p, top, bottom)
 	}
-	for l := len(v) - 1; l >= 0; l-- {
-		solved := -v[l] * c.reciprocal(top, l)
-		v[l] = solved
-		column := diagonal[l:]
-		for i := range v[:l] {
-			v[i] += solved * column[i*lanes]
+	clear(c.vector[top:][:lanes])
+	for to := bottom; to > top; to -= scalarRows {
+		from := max(top, to-scalarRows)
+		if to < bottom {
+			add(q, from, to)
+		}
+		solved, corner := c.vector[from:to], c.u.panel(q)[from*lanes+from-top:]
+		for i := len(solved) - 1; i >= 0; i-- {
+			rest := c.halfway[from+i]
+			for l := len(solved) - 1; l > i; l-- {
+				rest += solved[l] * corner[i*lanes+l]
+			}
+			solved[i] = -rest * c.reciprocal(top, from-top+i)
 		}
 	}
 }

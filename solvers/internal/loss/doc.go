@@ -3,4 +3,5 @@
 // Points go through a term's nn.Plan a tile at a time, so memory does not grow with their number beyond the points
 // themselves. Each worker takes a fixed share of the tiles and keeps sums of its own, which are added in a fixed
 // order: the same number of workers gives the same bits. An evaluation allocates nothing.
+// Workers carry pprof labels for the phase and the term.
 package loss
