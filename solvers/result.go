@@ -82,7 +82,8 @@ type Term struct {
 	Text string   `json:"text"`
 	// Place is where it holds, or the name of its data set.
 	Place string `json:"place"`
-	// RMS is its residual on fresh points, or on held-out rows if there are any, in the user's units. It adds Weight·(RMS/Scale)² to the loss.
+	// RMS is its residual on fresh points, or on held-out rows if there are any, in the user's units. Near a small hole
+	// or a singular corner, derivatives count for less. It adds Weight·(RMS/Scale)² to the loss.
 	RMS    float64 `json:"rms"`
 	Scale  float64 `json:"scale"`
 	Weight float64 `json:"weight"`
