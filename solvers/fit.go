@@ -86,7 +86,7 @@ func (f *fit) restart() {
 func (f *fit) compile(precision string) loss.Objective {
 	var terms []loss.Term
 	for _, s := range f.sources {
-		term := loss.Term{Leaves: s.leaves}
+		term := loss.Term{Name: string(s.kind) + ": " + s.place, Leaves: s.leaves}
 		if s.group != nil {
 			term.Leaves, term.Group = append(slices.Clone(s.leaves), loss.TapWeight, loss.IsCentre), s.group.size()
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jetpinn/jetpinn/internal/phase"
 	"github.com/jetpinn/jetpinn/kernels"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
@@ -67,6 +68,7 @@ func (f *fit) record(optimizer string, meanSquares []float64, done float64) {
 func (r *run) hasConflict() bool { return len(r.whole.Equations) > 0 && len(r.whole.Data) > 0 }
 
 func (r *run) result(fits []*fit, end ending) (*Result, error) {
+	r.pool.Label(phase.Scoring)
 	last := fits[len(fits)-1]
 	result := &Result{
 		Stop: string(end), Iterations: r.iterations, Warnings: append([]string{}, r.whole.Warnings...), Data: last.uses, Stages: r.stages,

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/jetpinn/jetpinn/internal/geom"
+	"github.com/jetpinn/jetpinn/internal/phase"
 	"github.com/jetpinn/jetpinn/solvers/optim"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
@@ -69,7 +70,9 @@ func (f *fit) train(st stage) (ending, error) {
 	if err != nil {
 		return "", err
 	}
+	s.pool.Label(phase.Sampling)
 	end, err := s.loop()
+	s.pool.Label(phase.Setup)
 	copy(f.trial.weights, f.best.weights)
 	if lm, ok := s.optimizer.(*optim.LevenbergMarquardt); ok {
 		f.damping = lm.Damping()
@@ -219,7 +222,9 @@ func (s *session) step() (ending, error) {
 		s.training.draw(s.random)
 		s.setRate(s.LearningRate * schedules[s.Schedule].Factor(s.done()))
 	}
+	s.pool.Label(phase.Optimiser)
 	_, err := s.optimizer.Step(s.trial.weights)
+	s.pool.Label(phase.Sampling)
 	s.clock.work += s.stepWork
 	s.count()
 	switch {
