@@ -80,7 +80,8 @@ func TestStandardErrorsAreThoseOfLinearRegression(t *testing.T) {
 	mean, variance := stat.PopMeanVariance(times, nil)
 	misfit := 0.0
 	for i, time := range times {
-		misfit += math.Pow(a+b*time-values[i], 2)
+		miss := a + b*time - values[i]
+		misfit += miss * miss
 	}
 
 	for name, c := range map[string]struct {
