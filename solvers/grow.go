@@ -99,7 +99,8 @@ func (f *fit) climb(g goal) (end ending, wider *trial, err error) {
 
 // nearly reports whether the loss is so close to the default tolerance that the rest is not worth a larger network.
 func (f *fit) nearly(g goal) bool {
-	return !g.rough && f.measured && f.system.Train.Tolerance == 0 && math.Sqrt(f.best.loss) < 10*g.tolerance
+	const near = 8 // for each relation
+	return !g.rough && f.measured && f.system.Train.Tolerance == 0 && math.Sqrt(f.best.loss/float64(len(f.relations))) < near*g.tolerance
 }
 
 // pace measures progress, from the least loss by each iteration.
