@@ -14,6 +14,7 @@ const (
 	valueWeight = 30
 	// The factors on the physics that suit data that are fitted exactly, and a misfit as large as their own spread.
 	cleanWeight, noiseWeight = 0.25, 250
+	heaviest                 = 1e6
 	// negligibleShare is a share of the data's loss so small that the physics holds as well as it needs to.
 	negligibleShare = 1e-3
 	// largeUnderfit is a share of the data's variance that the fields must not leave unexplained.
@@ -58,7 +59,7 @@ func (f *fit) typicalMisfit(meanSquares []float64) float64 {
 	sum, n := 0.0, 0.0
 	for i, r := range f.relations {
 		if r.kind == Data {
-			sum, n = sum+math.Log(max(meanSquares[i], math.Pow(r.sigma/r.scale, 2), 1e-30)), n+1
+			sum, n = sum+math.Log(max(meanSquares[i], square(r.sigma/r.scale), 1e-30)), n+1
 		}
 	}
 	return math.Exp(sum / n)
@@ -97,10 +98,10 @@ func (f *fit) tighter() float64 {
 	if suited := f.suitedWeight(f.best.meanSquares); 2*f.physics < suited {
 		return min(suited, step*f.physics)
 	}
-	if f.overruled() {
+	if f.overruled() || f.interpolated() {
 		return step * f.physics
 	}
-	if share := f.physicsShare(); share < 2 && share < f.tightened/1.5 && f.physics < 1e6 {
+	if share := f.physicsShare(); share < 2 && share < f.tightened/1.5 && f.physics < heaviest {
 		return step * f.physics
 	}
 	return 0
@@ -120,13 +121,18 @@ func (f *fit) overruled() bool {
 	return physics > max(badly, data/10) && f.physics < noiseWeight
 }
 
+// interpolated reports whether the fields bend to pass through the data: the physics has most of the loss, and a wider network did not help.
+func (f *fit) interpolated() bool {
+	return f.inVain && f.physicsShare() >= 1 && f.physics < heaviest/100
+}
+
 // tighten takes the next factor, if there is one.
 func (f *fit) tighten() bool {
 	next := f.tighter()
 	if next == 0 {
 		return false
 	}
-	if 2*f.physics >= f.suitedWeight(f.best.meanSquares) && !f.overruled() {
+	if 2*f.physics >= f.suitedWeight(f.best.meanSquares) && !f.overruled() && !f.interpolated() {
 		if f.tightened = f.physicsShare(); f.underfit() > largeUnderfit {
 			f.tightened = 0 // more weight would only buy the physics at the data's cost
 			return false
@@ -137,4 +143,6 @@ func (f *fit) tighten() bool {
 }
 
 // atNoise reports whether the data's misfit is nearly all of the loss.
-func (f *fit) atNoise() bool { return f.physicsShare() < negligibleShare }
+func (f *fit) atNoise() bool {
+	return f.physicsShare() < negligibleShare || f.inVain && f.physicsShare() < 10*negligibleShare
+}

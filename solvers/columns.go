@@ -84,3 +84,5 @@ func meanAndSpread(values []float64) (mean, spread float64) {
 func rms(values []float64) float64 { return math.Hypot(meanAndSpread(values)) }
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+func square(v float64) float64 { return v * v }

@@ -42,8 +42,11 @@ type fit struct {
 	// suspects are the corners that held much of the loss when it was last looked at, and was suspected.
 	suspects  []pole
 	suspected float64
-	physics   float64 // a factor on the weights of equations and conditions
-	tightened float64 // their loss over the data's, when that factor last rose
+	// beforeGrowth is the loss that the last widening set out to lower, and inVain is set if it hardly did.
+	beforeGrowth float64
+	inVain       bool
+	physics      float64 // a factor on the weights of equations and conditions
+	tightened    float64 // their loss over the data's, when that factor last rose
 }
 
 // newFit prepares the sources. A window, if not nil, restricts them to its stretch of time.

@@ -30,6 +30,9 @@ func (f *fit) refine(g goal) (ending, error) {
 	for {
 		end, wider, err := f.climb(g)
 		stuck := end == slowed || end == stalled
+		if stuck && f.beforeGrowth > 0 {
+			f.inVain, f.beforeGrowth = f.best.loss > 0.8*f.beforeGrowth && f.best.loss > closeMiss*closeMiss, 0
+		}
 		switch {
 		case err != nil, !stuck && end != converged, end == converged && f.measured:
 			return end, err
@@ -49,6 +52,7 @@ func (f *fit) refine(g goal) (ending, error) {
 			f.restart()
 		case wider != nil:
 			wider.inherit(f.trial)
+			f.beforeGrowth = f.best.loss
 			const caution = 100 // the new units' first steps are long
 			f.trial, f.rung, f.damping, f.settled = wider, f.rung+1, caution*f.damping, false
 		case end == slowed && !g.rough:

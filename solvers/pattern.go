@@ -45,7 +45,7 @@ func (f *fit) underfit() float64 {
 		for _, residuals := range fresh.objective.Residuals(f.trial.weights, i) {
 			// Noise alone gives a pattern of about ±0.1.
 			if pattern := f.pattern(s.points, residuals); pattern > systematic/3 {
-				sum += pattern * math.Pow(rms(residuals), 2)
+				sum += pattern * square(rms(residuals))
 			}
 			count++
 		}

@@ -23,7 +23,12 @@ func (r *run) follow() (fits []*fit, end ending, err error) {
 		return nil, "", err
 	}
 	train := r.whole.Train
-	if len(train.Stages) == 0 && f.complete(problem.Stage{}).Optimizer == "lm" && train.Iterations == 0 {
+	refines := len(train.Stages) == 0 && f.complete(problem.Stage{}).Optimizer == "lm" && train.Iterations == 0
+	if train.Windows > 1 && (!refines || !f.evolves()) {
+		return nil, "", r.whole.Errorf("train.windows", "windows need initial values, scaling, and the optimiser lm with no stages or limit on iterations; "+
+			"and there can be no data or unknowns, and no place or [output] that changes with time")
+	}
+	if refines {
 		if f.evolves() {
 			return r.march()
 		}

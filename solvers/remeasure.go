@@ -68,7 +68,7 @@ func (f *fit) trueSizes() ([]float64, error) {
 	}
 	for i, p := range s.probes {
 		given := diff.Add(slices.DeleteFunc(diff.Summands(p.residual), func(e diff.Expr) bool { return e.Has(diff.KindField) })...)
-		if drive := rms(s.evaluate(p, "", given)[0]); drive > 0 && p.kind != Data {
+		if drive := rms(s.evaluate(p, "", given)[0]); drive > 0 && p.kind != Data && p.source.handed == nil {
 			sizes[i] = max(drive, s.sensitivity(p, ""))
 		}
 	}

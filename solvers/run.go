@@ -84,16 +84,16 @@ func (r *run) result(fits []*fit, end ending) (*Result, error) {
 	if last.cycle != nil && !last.cycle.guessed {
 		result.Period = last.cycle.period(last.trial.weights[len(last.trial.weights)-1])
 	}
+	last.estimateUnknowns(result)
 	if err := judge(result, fits); err != nil {
 		return nil, err
 	}
-	last.estimateUnknowns(result)
 	var err error
 	if result.Errors, err = score(r.whole, result.Model); err != nil {
 		return nil, err
 	}
 	for _, text := range slices.Sorted(maps.Keys(result.Errors)) {
-		result.MSE = min(result.MSE+math.Pow(result.Errors[text].RMS, 2)/float64(len(result.Errors)), math.MaxFloat64)
+		result.MSE = min(result.MSE+square(result.Errors[text].RMS)/float64(len(result.Errors)), math.MaxFloat64)
 	}
 	result.Seconds = r.clock.wall()
 	return result, nil

@@ -11,35 +11,49 @@ import (
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
-// comparison pools predictions' errors with the true values and their points.
+// comparison pools the errors of one quantity.
 type comparison struct {
-	expr          diff.Expr
-	points        columns
-	truth, errors []float64
+	expr diff.Expr
+	// The number of points, the largest error, and the norms of the errors and of the truth.
+	points                 int
+	largest, errors, truth float64
+	// held waits to be aligned, if the quantity has a gauge: the errors, the truth, and the times if there are any.
+	held columns
+}
+
+func (c *comparison) add(miss, truth float64) {
+	c.points, c.largest = c.points+1, max(c.largest, math.Abs(miss))
+	c.errors, c.truth = math.Hypot(c.errors, miss), math.Hypot(c.truth, truth)
+}
+
+// take compares predictions with the truth, where that is known.
+func (c *comparison) take(system *problem.System, points columns, predictions, truths []float64) {
+	times, gauged := points[max(0, timeAxis(system))], gaugeOf(system, c.expr) != ""
+	for i, truth := range truths {
+		switch miss := predictions[i] - truth; {
+		case !finite(truth):
+		case gauged:
+			c.held[0], c.held[1], c.held[2] = append(c.held[0], miss), append(c.held[1], truth), append(c.held[2], times[i])
+		default:
+			c.add(miss, truth)
+		}
+	}
 }
 
 // score compares a model with the [exact] solutions and [[test]] values, which nothing else reads.
 func score(system *problem.System, model *nn.Model) (map[string]Score, error) {
+	const block = 1 << 14 // rows at a time, since a test table can be long
 	pooled := map[string]*comparison{}
 	compare := func(points columns, texts []string, exprs []diff.Expr, truths columns) error {
-		predictions, err := predict(model, points, exprs)
-		if err != nil {
-			return err
-		}
-		for j, text := range texts {
-			c := cmp.Or(pooled[text], &comparison{expr: exprs[j]})
-			var known []int
-			for i, truth := range truths[j] {
-				if finite(truth) {
-					known, c.truth, c.errors = append(known, i), append(c.truth, truth), append(c.errors, predictions[j][i]-truth)
-				}
+		predictor, err := nn.CompilePredictor[float64](model, exprs...)
+		for from := 0; from < points.len() && err == nil; from += block {
+			part := points.window(from, min(points.len(), from+block))
+			for j, predictions := range predictor.PredictColumns(part) {
+				pooled[texts[j]] = cmp.Or(pooled[texts[j]], &comparison{expr: exprs[j], held: make(columns, 3)})
+				pooled[texts[j]].take(system, part, predictions, truths[j][from:][:part.len()])
 			}
-			if gaugeOf(system, c.expr) != "" {
-				c.points = c.points.join(points.pick(known))
-			}
-			pooled[text] = c
 		}
-		return nil
+		return err
 	}
 	if len(system.Exact) > 0 {
 		var texts []string
@@ -85,19 +99,16 @@ func blankOutside(values []float64, points columns, regions []*geom.Region) {
 }
 
 func (c *comparison) score(system *problem.System) Score {
-	s := Score{Points: len(c.errors), Aligned: Align(system, c.expr, c.points, c.errors)}
-	if s.Aligned {
-		Align(system, c.expr, c.points, c.truth)
+	times := slices.Repeat(c.held[2:], len(system.Coordinates)) // which is all that Align reads of the points
+	aligned := Align(system, c.expr, times, c.held[0]) && Align(system, c.expr, times, c.held[1])
+	for i, miss := range c.held[0] {
+		c.add(miss, c.held[1][i])
 	}
-	for _, e := range c.errors {
-		s.Max = max(s.Max, math.Abs(e))
+	if !finite(c.largest + c.errors) { // a prediction is not a number, which JSON cannot say
+		return Score{math.MaxFloat64, math.MaxFloat64, math.MaxFloat64, c.points, aligned}
 	}
-	if !finite(s.Max) { // a prediction is not a number, which JSON cannot say
-		return Score{math.MaxFloat64, math.MaxFloat64, math.MaxFloat64, s.Points, s.Aligned}
-	}
-	s.RMS = rms(c.errors)
-	s.RelL2 = s.RMS / cmp.Or(rms(c.truth), 1)
-	return s
+	root := math.Sqrt(float64(max(1, c.points)))
+	return Score{c.errors / root, min(c.errors/cmp.Or(c.truth, root), math.MaxFloat64), c.largest, c.points, aligned}
 }
 
 func gaugeOf(system *problem.System, e diff.Expr) string {
@@ -116,7 +127,7 @@ func Align(system *problem.System, e diff.Expr, points [][]float64, values []flo
 	if gauge == "" {
 		return false
 	}
-	time := slices.IndexFunc(system.Coordinates, problem.Coordinate.IsTime)
+	time := timeAxis(system)
 	groups := map[float64][]int{0: nil}
 	if gauge == "time" && time >= 0 {
 		groups = groupByTime(points[time], system.Coordinates[time])

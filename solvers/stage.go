@@ -121,10 +121,12 @@ func (s *session) counts() []int {
 	}
 	counts := s.pointCounts(s.Batch*s.stencilSize(), s.BoundaryPoints)
 	for i, source := range s.sources {
-		if source.kind == Data {
+		switch source.kind {
+		case Data:
 			counts[i] = s.DataBatch
-		} else if source.kind == Equation {
+		case Equation:
 			counts[i] = s.Batch
+		case Condition:
 		}
 	}
 	return counts

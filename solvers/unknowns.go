@@ -32,11 +32,12 @@ func (f *fit) estimateUnknowns(result *Result) {
 	}
 	covariance, determined := f.covariance(len(names))
 	for a, name := range names {
-		// The parameter is much like the unknown's logarithm, unless the unknown is small beside its start.
+		// A bounded unknown's parameter is the logarithm of its distance from a bound.
 		theta, deviation := f.trial.weights[f.trial.Offset(len(f.trial.Networks))+a], math.Sqrt(covariance[a][a])
 		slope := diff.Eval(diff.Partial(f.trial.placed[diff.Variable(name)], diff.Variable(name)), func(diff.Expr) float64 { return theta })
 		stdErr := math.Abs(slope) * deviation
-		if determined[a] = determined[a] && finite(stdErr) && deviation < 3; !determined[a] {
+		bounded := finite(f.system.Unknowns[a].Min) || finite(f.system.Unknowns[a].Max)
+		if determined[a] = determined[a] && finite(stdErr) && (!bounded || deviation < 3); !determined[a] {
 			result.Warnings = append(result.Warnings, fmt.Sprintf("the data do not determine %s, or it lies at a bound: other values fit as well", name))
 			continue
 		}

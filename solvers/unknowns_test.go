@@ -126,3 +126,34 @@ func TestUnknownsThatAppearOnlyAsAProductAreUndetermined(t *testing.T) {
 	wantWarning(t, result, "do not determine k")
 	wantWarning(t, result, "do not determine m")
 }
+
+// Six rows are so few that a network could pass through them all, at a small cost to the equation.
+func TestFewNoisyRowsAreRegressed(t *testing.T) {
+	long(t)
+	times, values := []float64{20, 40, 60, 80, 100, 120}, []float64{55.8, 45.9, 39.7, 34.9, 31.5, 28.3}
+	p := state(t, "domain.t=[0, 120]", "domain.x=[0, 0.1]", `equations=["u_t = a*u_xx"]`, "unknowns.a={ start = 1e-5, min = 0 }",
+		`conditions."t = 0"=u = 20 + 60*sin(pi*x/0.1)^3`, "conditions.boundary=u = 20")
+	p.Data = []problem.Data{{Values: map[string][]float64{"t": times, "u": values}, Columns: map[string]problem.Value{"x": 0.05}, Sigma: 0.2}}
+	best, least := 0.0, math.Inf(1)
+	for a := 1.3e-5; a < 1.5e-5; a += 1e-9 {
+		sum, rate := 0.0, a*math.Pi*math.Pi/0.01
+		for i, time := range times {
+			miss := 20 + 45*math.Exp(-rate*time) + 15*math.Exp(-9*rate*time) - values[i]
+			sum += miss * miss
+		}
+		if sum < least {
+			best, least = a, sum
+		}
+	}
+	wantNear(t, "a", solve(t, p).Unknowns["a"].Value, best, 5e-4) // a tenth of its standard error
+}
+
+func TestUnknownNearZeroIsDeterminedFromASmallStart(t *testing.T) {
+	long(t)
+	p := state(t, "domain.t=[0, 2]", `equations=["u_t = k - 1.5*u"]`, "unknowns.k=1e-4", `conditions."t = 0"=u = 1`)
+	p.Data = []problem.Data{sampled("t", 2, 10, func(t float64) float64 { return math.Exp(-1.5 * t) })}
+	p.Data[0].Sigma = 0.01
+	if k := solve(t, p).Unknowns["k"]; k.StdErr == nil || math.Abs(k.Value) > *k.StdErr {
+		t.Errorf("k is %+v, want 0 within a standard error", k)
+	}
+}

@@ -42,7 +42,6 @@ func judge(result *Result, fits []*fit) error {
 		f.examine(findings, sizes, 1/float64(len(fits)))
 	}
 	var worst *finding
-	stated := len(result.Warnings)
 	for i := range findings {
 		n := &findings[i]
 		result.Terms = append(result.Terms, Term{n.name, n.kind, n.text, n.source.place, min(math.Sqrt(n.meanSquare), math.MaxFloat64), n.scale, n.weight})
@@ -58,7 +57,7 @@ func judge(result *Result, fits []*fit) error {
 		result.Warnings = append(result.Warnings, collapsed)
 	}
 	switch {
-	case len(result.Warnings) > stated:
+	case len(result.Warnings) > len(result.System.Warnings):
 		result.Verdict = "Do not rely on this solution before you have read the warnings."
 	case worst == nil:
 		result.Verdict = "The fields are fitted to the data alone."
@@ -66,6 +65,9 @@ func judge(result *Result, fits []*fit) error {
 		result.Verdict = fmt.Sprintf("On fresh points, every equation and condition holds to %.0e of its size.", worst.fresh)
 	default:
 		result.Verdict = fmt.Sprintf("On fresh points, the equations and conditions hold roughly: %s is off by %.2g %% of its size.", worst.name, 100*worst.fresh)
+	}
+	if len(result.Warnings) == len(result.System.Warnings) && len(result.Warnings) > 0 {
+		result.Verdict += " That is for the problem as stated: read the warnings about it."
 	}
 	return err
 }
@@ -80,7 +82,7 @@ func (f *fit) examine(findings []finding, sizes []float64, share float64) {
 			if !finite(miss) {
 				miss = math.MaxFloat64
 			}
-			n.meanSquare += share * math.Pow(miss*r.scale, 2)
+			n.meanSquare += share * square(miss*r.scale)
 			magnify := max(1, r.scale/sizes[index])
 			if miss *= magnify; miss >= n.fresh {
 				at := floats.MaxIdx(residuals)
@@ -118,6 +120,8 @@ func (n *finding) warning(withData bool) string {
 		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, which is %.1f times its sigma, and most at %s", label, size, size/n.sigma, n.worst)
 	case n.kind == Data && n.pattern > systematic && size > gross*n.spread && n.fresh > closeMiss:
 		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, in a pattern that noise would not make, and most at %s", label, size, n.worst)
+	case n.kind == Data && n.spread > 0 && size > 0.95*n.spread && n.sigma == 0:
+		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, which is as much as its values vary, and most at %s", label, size, n.worst)
 	case n.kind != Data && n.fresh > gross:
 		return fmt.Sprintf("%s is not met: it is off by %.2g %% of its size, and most at %s; %s", label, 100*min(n.fresh, 1e100), n.worst, advice)
 	}

@@ -19,6 +19,8 @@ func TestVerdictWarns(t *testing.T) {
 		p.Data[0].Sigma = sigma
 		return p
 	}
+	few := state(t, "domain.t=[0, 2]", `equations=["u_t = u"]`, `conditions."t = 0"=u = 1`, "weights.data=1e-6", brief)
+	few.Data = []problem.Data{sampled("t", 2, 10, func(t float64) float64 { return math.Exp(-t) })}
 	for name, c := range map[string]struct {
 		problem *problem.Problem
 		want    []string
@@ -28,6 +30,7 @@ func TestVerdictWarns(t *testing.T) {
 		"trivial solution":  {state(t, "domain.x=[0, 1]", `equations=["u_xx + u = 0"]`, "conditions.boundary=u = 0"), []string{"trivial"}},
 		"collapse in time":  {load(t, "oscillator.toml", "train.windows=1", brief), []string{"trivial"}},
 		"data beyond sigma": {line(0.01), []string{"disagree", "sigma"}},
+		"few data, far off": {few, []string{"disagree", "as much as its values vary"}},
 		"data in a pattern": {line(0), []string{"disagree", "pattern"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -59,3 +59,10 @@ func robertson(t *testing.T, end float64) []float64 {
 	}
 	return y.RawVector().Data
 }
+
+func TestFieldsThatDieOutDrawNoWarning(t *testing.T) {
+	long(t)
+	if result := solve(t, load(t, "kinetics")); result.Windows < 2 || len(result.Warnings) > 0 {
+		t.Errorf("%d windows, with the warnings %q", result.Windows, result.Warnings)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"runtime/pprof"
 	"syscall"
 	"time"
@@ -48,6 +49,9 @@ func (c *runCommand) Run(p *process) error {
 	name, stated, err := c.load(overrides...)
 	if err != nil {
 		return err
+	}
+	if len(stated.Data)+len(stated.Tests) > 0 {
+		debug.SetGCPercent(50) // Tables can be most of the heap, and cost little to collect, as they hold no pointers.
 	}
 	out := destination{explicit: c.Out, name: name}
 	if err := out.check(); err != nil {
