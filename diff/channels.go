@@ -17,22 +17,39 @@ type Channels struct {
 	Partials [][]string
 	// Laplacian, if not nil, adds a last channel Σ Laplacian[i]·∂²/∂x², x being the coordinate of Partials[1+i].
 	Laplacian []float64
+	// Drift adds first derivatives that are not in Partials to that channel, as in u_xx - u_t. Activations treat it just the same.
+	Drift []Drift
+}
+
+// Drift is Weight·∂/∂Coordinate.
+type Drift struct {
+	Coordinate string
+	Weight     float64
 }
 
 // Carry returns the fewest channels of the named fields that the expressions need, and the expressions in terms of
 // those channels: where second derivatives appear only in one fixed combination, that sum is a single channel.
+// It also takes in any first derivative that appears nowhere else.
 func Carry(fields []string, exprs []Expr) (Channels, []Expr) {
-	ours := func(exprs ...Expr) []Expr {
-		return slices.DeleteFunc(Find(KindField, exprs...), func(leaf Expr) bool { return !slices.Contains(fields, leaf.Name()) })
-	}
-	leaves := ours(exprs...)
-	weights := laplacianWeights(leaves, exprs)
+	leaves := slices.DeleteFunc(Find(KindField, exprs...), func(leaf Expr) bool { return !slices.Contains(fields, leaf.Name()) })
+	lead, weights := laplacianWeights(leaves, fields, exprs)
 	c := Channels{Partials: [][]string{nil}}
+	var firsts []string
 	for _, leaf := range leaves {
 		if x, pure := pureSecond(leaf); pure && weights != nil {
 			c.include([]string{x})
+		} else if along := leaf.Along(); len(along) == 1 && weights != nil {
+			firsts = append(firsts, along[0])
 		} else {
-			c.include(leaf.Along())
+			c.include(along)
+		}
+	}
+	slices.Sort(firsts)
+	for _, x := range slices.Compact(firsts) {
+		if weight, fixed := fixedRatio(exprs, fields, []string{x}, lead); fixed && !c.has([]string{x}) {
+			c.Drift = append(c.Drift, Drift{x, weight})
+		} else {
+			c.include([]string{x})
 		}
 	}
 	slices.SortFunc(c.Partials, func(a, b []string) int { return cmp.Or(len(a)-len(b), slices.Compare(a, b)) })
@@ -47,8 +64,12 @@ func Carry(fields []string, exprs []Expr) (Channels, []Expr) {
 	return c, c.collapse(fields, exprs)
 }
 
+func (c Channels) has(along []string) bool {
+	return slices.ContainsFunc(c.Partials, func(have []string) bool { return slices.Equal(have, along) })
+}
+
 func (c *Channels) include(along []string) {
-	if slices.ContainsFunc(c.Partials, func(have []string) bool { return slices.Equal(have, along) }) {
+	if c.has(along) {
 		return
 	}
 	c.Partials = append(c.Partials, along)
@@ -65,60 +86,70 @@ func pureSecond(field Expr) (coordinate string, ok bool) {
 }
 
 // laplacianWeights returns w such that the expressions depend on the pure second derivatives of
-// each field only through Σ w[x]·∂²/∂x², or nil. They do if their partial derivatives are in that ratio.
-func laplacianWeights(leaves, exprs []Expr) map[string]float64 {
-	var axes, fields []string
+// each field only through Σ w[x]·∂²/∂x², or nil. lead is the derivative that the weights are relative to.
+func laplacianWeights(leaves []Expr, fields []string, exprs []Expr) (lead []string, weights map[string]float64) {
+	var axes []string
 	for _, leaf := range leaves {
 		if x, pure := pureSecond(leaf); pure {
-			axes, fields = append(axes, x), append(fields, leaf.Name())
+			axes = append(axes, x)
 		}
 	}
-	if len(axes) == 0 || Order(leaves...) > 2 || branchesOnCurvature(exprs) {
-		return nil
+	if len(axes) == 0 || Order(leaves...) > 2 {
+		return nil, nil
 	}
 	slices.Sort(axes)
-	slices.Sort(fields)
-	axes, fields = slices.Compact(axes), slices.Compact(fields)
-	weights := map[string]float64{}
-	for _, e := range exprs {
-		for _, field := range fields {
-			unit, shape := Partial(e, Field(field, axes[0], axes[0])).factor()
-			for _, x := range axes {
-				factor, rest := Partial(e, Field(field, x, x)).factor()
-				if factor == 0 && unit == 0 {
-					continue
-				}
-				if _, known := weights[x]; !known {
-					weights[x] = factor / unit
-				}
-				const rounding = 1e-15
-				if rest != shape || unit == 0 || math.Abs(factor/unit-weights[x]) > rounding*math.Abs(weights[x]) {
-					return nil
-				}
+	lead, weights = []string{axes[0], axes[0]}, map[string]float64{}
+	for _, x := range slices.Compact(axes) {
+		weight, fixed := fixedRatio(exprs, fields, []string{x, x}, lead)
+		if !fixed {
+			return nil, nil
+		}
+		weights[x] = weight
+	}
+	return lead, weights
+}
+
+// fixedRatio finds the w for which the expressions depend on two derivatives of each field only through lead + w·along.
+// They do if their partial derivatives are in that ratio, and no branch hides a dependence.
+func fixedRatio(exprs []Expr, fields, along, lead []string) (weight float64, fixed bool) {
+	const rounding = 1e-15
+	for _, field := range fields {
+		leaf := Field(field, along...)
+		if branchesOn(leaf, exprs) {
+			return 0, false
+		}
+		for _, e := range exprs {
+			unit, shape := Partial(e, Field(field, lead...)).factor()
+			factor, rest := Partial(e, leaf).factor()
+			if factor == 0 && unit == 0 {
+				continue
+			}
+			if !fixed {
+				weight, fixed = factor/unit, true
+			}
+			if rest != shape || unit == 0 || math.Abs(factor/unit-weight) > rounding*math.Abs(weight) {
+				return 0, false
 			}
 		}
 	}
-	if len(weights) == 0 {
-		return nil
-	}
-	return weights
+	return weight, fixed
 }
 
-// branchesOnCurvature reports a dependence on second derivatives that partial derivatives would not show.
-func branchesOnCurvature(exprs []Expr) bool {
+func branchesOn(leaf Expr, exprs []Expr) bool {
 	return slices.ContainsFunc(Find(KindOperation, exprs...), func(part Expr) bool {
 		args, ok := part.is(kernels.OpSelect)
-		return ok && Order(args[0]) > 1
+		return ok && slices.Contains(Find(KindField, args[0]), leaf)
 	})
 }
 
-// collapse puts the whole Laplacian in place of the first pure second derivative, whose weight is 1, and 0 for the others.
+// collapse puts the whole last channel in place of the first pure second derivative, whose weight is 1, and 0 for its other terms.
 func (c Channels) collapse(fields []string, exprs []Expr) []Expr {
 	lead := c.Partials[1+slices.Index(c.Laplacian, 1)][0]
 	return Rewrite(func(e Expr) (Expr, bool) {
 		x, pure := pureSecond(e)
+		drifts := slices.ContainsFunc(c.Drift, func(d Drift) bool { return slices.Equal(e.Along(), []string{d.Coordinate}) })
 		switch {
-		case !pure || !slices.Contains(fields, e.Name()):
+		case !pure && !drifts || !slices.Contains(fields, e.Name()):
 			return e, false
 		case x == lead:
 			return Field(e.Name(), laplacianMark), true
@@ -165,6 +196,9 @@ func (c Channels) of(e Expr, differentiate func(Expr, ...string) Expr) []Expr {
 	for i, weight := range c.Laplacian {
 		x := c.Partials[1+i][0]
 		sum = add(sum, Scale(weight, differentiate(e, x, x)))
+	}
+	for _, d := range c.Drift {
+		sum = add(sum, Scale(d.Weight, differentiate(e, d.Coordinate)))
 	}
 	return append(jet, sum)
 }

@@ -7,7 +7,7 @@ import (
 
 func TestCarry(t *testing.T) {
 	navierStokes := []string{"u_t + d(u*u, x) + d(u*v, y) + p_x - nu*lap(u)", "v_t + d(u*v, x) + d(v*v, y) + p_y - nu*lap(v)", "u_x + v_y"}
-	const apart = "[u u_x u_y u_xx u_yy] []"
+	const apart, timeApart = "[u u_x u_y u_xx u_yy] []", "[u u_t u_x d(u, ∇²)] [0 1]"
 	for _, c := range []struct {
 		texts []string
 		want  string // the channels, and the Laplacian's weights
@@ -15,8 +15,16 @@ func TestCarry(t *testing.T) {
 	}{
 		{[]string{"u - sin(x)", "v"}, "[u] []", 0},
 		{[]string{"dn(u)"}, "[u u_x u_y] []", 1},
-		{navierStokes, "[u u_t u_x u_y d(u, ∇²)] [0 1 1]", 2},
-		{[]string{"u_t + u*u_x - nu*u_xx"}, "[u u_t u_x d(u, ∇²)] [0 1]", 2},
+		{navierStokes, "[u u_x u_y d(u, ∇²)] [1 1]", 2},
+		{[]string{"u_t + u*u_x - nu*u_xx"}, "[u u_x d(u, ∇²)] [1]", 2},
+		{[]string{"sin(u_t - 3*u_y + 2*u_xx)"}, "[u u_x d(u, ∇²)] [1]", 2},
+		{[]string{"u_t - x*u_xx"}, timeApart, 2},
+		{[]string{"u_t - u_xx", "u_t"}, timeApart, 2},
+		{[]string{"u_t - u_xx", "v_t - 2*v_xx"}, timeApart, 2},
+		{[]string{"u_t - u_xx", "v_xx"}, timeApart, 2},
+		{[]string{"u_t - u_xx + p_t"}, timeApart, 2},
+		{[]string{"u_t - u_xx + if(u_t < 0, 1, 2)"}, timeApart, 2},
+		{[]string{"u_t - u_xx + u_tx"}, "[u u_t u_x u_tx d(u, ∇²)] [0 1]", 2},
 		{[]string{"u_tt - 4*lap(u)"}, "[u u_t u_x u_y d(u, ∇²)] [1 -4 -4]", 2},
 		{[]string{"x*(2*u_xx + 6*u_yy)", "sin(v_xx + 3*v_yy)"}, "[u u_x u_y d(u, ∇²)] [1 3]", 2},
 		{[]string{"lap(x*y*u)"}, "[u u_x u_y d(u, ∇²)] [1 1]", 2},

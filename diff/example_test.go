@@ -45,8 +45,8 @@ func ExampleCarry() {
 	fmt.Println(channels.Leaves("u"))
 	fmt.Println(residuals[0])
 	// Output:
-	// [u u_t u_x u_y d(u, ∇²)]
-	// u_t - 0.1*d(u, ∇²)
+	// [u u_x u_y d(u, ∇²)]
+	// -0.1*d(u, ∇²)
 }
 
 func ExampleStencil_Taps() {

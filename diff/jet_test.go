@@ -17,8 +17,8 @@ func TestJets(t *testing.T) {
 	formulas := parseAll(t, s, "1/(1 + exp(-z))", "z/(1 + exp(-z))", "tanh(z)", "sin(z)")
 	for i, f := range []kernels.Activation{kernels.Sigmoid, kernels.Swish, kernels.Tanh, kernels.Sin} {
 		for j, needs := range []string{
-			"z", "z_x", "z_t + z_xx + 3*z_yy", "z_tt - z_xx - z_yy - z_aa", // fused
-			"z_t + z_xx + z_yy + z_a + z_b", "z_xy + z_xx - 2*z_yy", "z_xx*z_yy", "z_txy", "z_xxxx", "z_xxyy",
+			"z", "z_x", "z_t + z_xx + 3*z_yy", "z*z_t + z_xx", "z_tt - z_xx - z_yy - z_aa", // fused
+			"z_t*z_a*z_b + z_xx + z_yy", "z_t + z_xy + z_xx - 2*z_yy", "z_xx*z_yy", "z_txy", "z_xxxx", "z_xxyy",
 		} {
 			if testing.Short() && (i+j)%4 != 0 {
 				continue
