@@ -119,10 +119,10 @@ DATA constants<>+0(SB)/8, $0x3f0000003f000000
 DATA constants<>+8(SB)/8, $0x3f0000003f000000
 DATA constants<>+16(SB)/8, $0x3e8000003e800000
 DATA constants<>+24(SB)/8, $0x3e8000003e800000
-DATA constants<>+32(SB)/8, $0xc2ae0000c2ae0000
-DATA constants<>+40(SB)/8, $0xc2ae0000c2ae0000
-DATA constants<>+48(SB)/8, $0x8000000080000000
-DATA constants<>+56(SB)/8, $0x8000000080000000
+DATA constants<>+32(SB)/8, $0xc2b00000c2b00000
+DATA constants<>+40(SB)/8, $0xc2b00000c2b00000
+DATA constants<>+48(SB)/8, $0x42ae000042ae0000
+DATA constants<>+56(SB)/8, $0x42ae000042ae0000
 DATA constants<>+64(SB)/8, $0x4b40007f4b40007f
 DATA constants<>+72(SB)/8, $0x4b40007f4b40007f
 DATA constants<>+80(SB)/8, $0x3fb8aa3b3fb8aa3b
@@ -131,131 +131,135 @@ DATA constants<>+96(SB)/8, $0xbf317218bf317218
 DATA constants<>+104(SB)/8, $0xbf317218bf317218
 DATA constants<>+112(SB)/8, $0x3102e3083102e308
 DATA constants<>+120(SB)/8, $0x3102e3083102e308
-DATA constants<>+128(SB)/8, $0x3c0906023c090602
-DATA constants<>+136(SB)/8, $0x3c0906023c090602
-DATA constants<>+144(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA constants<>+152(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA constants<>+160(SB)/8, $0x3ab6a1eb3ab6a1eb
-DATA constants<>+168(SB)/8, $0x3ab6a1eb3ab6a1eb
-DATA constants<>+176(SB)/8, $0x3d2aaa743d2aaa74
-DATA constants<>+184(SB)/8, $0x3d2aaa743d2aaa74
-DATA constants<>+192(SB)/8, $0x3f8000003f800000
-DATA constants<>+200(SB)/8, $0x3f8000003f800000
-DATA constants<>+208(SB)/8, $0xc0c00000c0c00000
-DATA constants<>+216(SB)/8, $0xc0c00000c0c00000
-DATA constants<>+224(SB)/8, $0xc1400000c1400000
-DATA constants<>+232(SB)/8, $0xc1400000c1400000
-DATA constants<>+240(SB)/8, $0x42f0000042f00000
-DATA constants<>+248(SB)/8, $0x42f0000042f00000
-DATA constants<>+256(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+264(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+272(SB)/8, $0x42ae000042ae0000
-DATA constants<>+280(SB)/8, $0x42ae000042ae0000
-DATA constants<>+288(SB)/8, $0x4000000040000000
-DATA constants<>+296(SB)/8, $0x4000000040000000
-DATA constants<>+304(SB)/8, $0x4040000040400000
-DATA constants<>+312(SB)/8, $0x4040000040400000
-DATA constants<>+320(SB)/8, $0x4080000040800000
-DATA constants<>+328(SB)/8, $0x4080000040800000
-DATA constants<>+336(SB)/8, $0x40a0000040a00000
-DATA constants<>+344(SB)/8, $0x40a0000040a00000
-DATA constants<>+352(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+360(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+368(SB)/8, $0x4120000041200000
-DATA constants<>+376(SB)/8, $0x4120000041200000
-DATA constants<>+384(SB)/8, $0xbf800000bf800000
-DATA constants<>+392(SB)/8, $0xbf800000bf800000
-DATA constants<>+400(SB)/8, $0xc0000000c0000000
-DATA constants<>+408(SB)/8, $0xc0000000c0000000
-DATA constants<>+416(SB)/8, $0xc2f00000c2f00000
-DATA constants<>+424(SB)/8, $0xc2f00000c2f00000
-DATA constants<>+432(SB)/8, $0x4180000041800000
-DATA constants<>+440(SB)/8, $0x4180000041800000
-DATA constants<>+448(SB)/8, $0x4800000048000000
-DATA constants<>+456(SB)/8, $0x4800000048000000
-DATA constants<>+464(SB)/8, $0x4b4000004b400000
-DATA constants<>+472(SB)/8, $0x4b4000004b400000
-DATA constants<>+480(SB)/8, $0x3ea2f9833ea2f983
-DATA constants<>+488(SB)/8, $0x3ea2f9833ea2f983
-DATA constants<>+496(SB)/8, $0xc0490fdbc0490fdb
-DATA constants<>+504(SB)/8, $0xc0490fdbc0490fdb
-DATA constants<>+512(SB)/8, $0x33bbbd2e33bbbd2e
-DATA constants<>+520(SB)/8, $0x33bbbd2e33bbbd2e
-DATA constants<>+528(SB)/8, $0x3630a6803630a680
-DATA constants<>+536(SB)/8, $0x3630a6803630a680
-DATA constants<>+544(SB)/8, $0xb94fd936b94fd936
-DATA constants<>+552(SB)/8, $0xb94fd936b94fd936
-DATA constants<>+560(SB)/8, $0x3c0888213c088821
-DATA constants<>+568(SB)/8, $0x3c0888213c088821
-DATA constants<>+576(SB)/8, $0xbe2aaaaabe2aaaaa
-DATA constants<>+584(SB)/8, $0xbe2aaaaabe2aaaaa
-DATA constants<>+592(SB)/8, $0xb48d0b8db48d0b8d
-DATA constants<>+600(SB)/8, $0xb48d0b8db48d0b8d
-DATA constants<>+608(SB)/8, $0x37cfd09737cfd097
-DATA constants<>+616(SB)/8, $0x37cfd09737cfd097
-DATA constants<>+624(SB)/8, $0xbab60a88bab60a88
-DATA constants<>+632(SB)/8, $0xbab60a88bab60a88
-DATA constants<>+640(SB)/8, $0x3d2aaaa93d2aaaa9
-DATA constants<>+648(SB)/8, $0x3d2aaaa93d2aaaa9
-DATA constants<>+656(SB)/8, $0xbf000000bf000000
-DATA constants<>+664(SB)/8, $0xbf000000bf000000
-DATA constants<>+672(SB)/8, $0xc2d20000c2d20000
-DATA constants<>+680(SB)/8, $0xc2d20000c2d20000
-DATA constants<>+688(SB)/8, $0x42d2000042d20000
-DATA constants<>+696(SB)/8, $0x42d2000042d20000
-DATA constants<>+704(SB)/8, $0x0080000000800000
-DATA constants<>+712(SB)/8, $0x0080000000800000
-DATA constants<>+720(SB)/8, $0x4b0000004b000000
-DATA constants<>+728(SB)/8, $0x4b0000004b000000
-DATA constants<>+736(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+744(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+752(SB)/8, $0x4b0000964b000096
-DATA constants<>+760(SB)/8, $0x4b0000964b000096
-DATA constants<>+768(SB)/8, $0x4b00007f4b00007f
-DATA constants<>+776(SB)/8, $0x4b00007f4b00007f
-DATA constants<>+784(SB)/8, $0x007fffff007fffff
-DATA constants<>+792(SB)/8, $0x007fffff007fffff
-DATA constants<>+800(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+808(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+816(SB)/8, $0x3e97774f3e97774f
-DATA constants<>+824(SB)/8, $0x3e97774f3e97774f
-DATA constants<>+832(SB)/8, $0x3eccbdfd3eccbdfd
-DATA constants<>+840(SB)/8, $0x3eccbdfd3eccbdfd
-DATA constants<>+848(SB)/8, $0x3f2aaaae3f2aaaae
-DATA constants<>+856(SB)/8, $0x3f2aaaae3f2aaaae
-DATA constants<>+864(SB)/8, $0x3f3172183f317218
-DATA constants<>+872(SB)/8, $0x3f3172183f317218
-DATA constants<>+880(SB)/8, $0xb102e308b102e308
-DATA constants<>+888(SB)/8, $0xb102e308b102e308
-DATA constants<>+896(SB)/8, $0x7f8000007f800000
-DATA constants<>+904(SB)/8, $0x7f8000007f800000
-DATA constants<>+912(SB)/8, $0xff800000ff800000
-DATA constants<>+920(SB)/8, $0xff800000ff800000
-DATA constants<>+928(SB)/8, $0x7fc000007fc00000
-DATA constants<>+936(SB)/8, $0x7fc000007fc00000
-DATA constants<>+944(SB)/8, $0x3f22f9833f22f983
-DATA constants<>+952(SB)/8, $0x3f22f9833f22f983
-DATA constants<>+960(SB)/8, $0xbfc90fdbbfc90fdb
-DATA constants<>+968(SB)/8, $0xbfc90fdbbfc90fdb
-DATA constants<>+976(SB)/8, $0x333bbd2e333bbd2e
-DATA constants<>+984(SB)/8, $0x333bbd2e333bbd2e
-DATA constants<>+992(SB)/8, $0x26f72ced26f72ced
-DATA constants<>+1000(SB)/8, $0x26f72ced26f72ced
-DATA constants<>+1008(SB)/8, $0xb94d569ab94d569a
-DATA constants<>+1016(SB)/8, $0xb94d569ab94d569a
-DATA constants<>+1024(SB)/8, $0x3c0885fa3c0885fa
-DATA constants<>+1032(SB)/8, $0x3c0885fa3c0885fa
-DATA constants<>+1040(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA constants<>+1048(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA constants<>+1056(SB)/8, $0x37cd285537cd2855
-DATA constants<>+1064(SB)/8, $0x37cd285537cd2855
-DATA constants<>+1072(SB)/8, $0xbab606d5bab606d5
-DATA constants<>+1080(SB)/8, $0xbab606d5bab606d5
-DATA constants<>+1088(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA constants<>+1096(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA constants<>+1104(SB)/8, $0x4b4000014b400001
-DATA constants<>+1112(SB)/8, $0x4b4000014b400001
-GLOBL constants<>(SB), RODATA|NOPTR, $1120
+DATA constants<>+128(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+136(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+144(SB)/8, $0x3f8000003f800000
+DATA constants<>+152(SB)/8, $0x3f8000003f800000
+DATA constants<>+160(SB)/8, $0x3c0888893c088889
+DATA constants<>+168(SB)/8, $0x3c0888893c088889
+DATA constants<>+176(SB)/8, $0x8000000080000000
+DATA constants<>+184(SB)/8, $0x8000000080000000
+DATA constants<>+192(SB)/8, $0xc0c00000c0c00000
+DATA constants<>+200(SB)/8, $0xc0c00000c0c00000
+DATA constants<>+208(SB)/8, $0xc1400000c1400000
+DATA constants<>+216(SB)/8, $0xc1400000c1400000
+DATA constants<>+224(SB)/8, $0x42f0000042f00000
+DATA constants<>+232(SB)/8, $0x42f0000042f00000
+DATA constants<>+240(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+248(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+256(SB)/8, $0x4000000040000000
+DATA constants<>+264(SB)/8, $0x4000000040000000
+DATA constants<>+272(SB)/8, $0x4040000040400000
+DATA constants<>+280(SB)/8, $0x4040000040400000
+DATA constants<>+288(SB)/8, $0x4080000040800000
+DATA constants<>+296(SB)/8, $0x4080000040800000
+DATA constants<>+304(SB)/8, $0x40a0000040a00000
+DATA constants<>+312(SB)/8, $0x40a0000040a00000
+DATA constants<>+320(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+328(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+336(SB)/8, $0x4120000041200000
+DATA constants<>+344(SB)/8, $0x4120000041200000
+DATA constants<>+352(SB)/8, $0x3c0906023c090602
+DATA constants<>+360(SB)/8, $0x3c0906023c090602
+DATA constants<>+368(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA constants<>+376(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA constants<>+384(SB)/8, $0x3ab6a1eb3ab6a1eb
+DATA constants<>+392(SB)/8, $0x3ab6a1eb3ab6a1eb
+DATA constants<>+400(SB)/8, $0x3d2aaa743d2aaa74
+DATA constants<>+408(SB)/8, $0x3d2aaa743d2aaa74
+DATA constants<>+416(SB)/8, $0xbf800000bf800000
+DATA constants<>+424(SB)/8, $0xbf800000bf800000
+DATA constants<>+432(SB)/8, $0xc0000000c0000000
+DATA constants<>+440(SB)/8, $0xc0000000c0000000
+DATA constants<>+448(SB)/8, $0xc2f00000c2f00000
+DATA constants<>+456(SB)/8, $0xc2f00000c2f00000
+DATA constants<>+464(SB)/8, $0x4180000041800000
+DATA constants<>+472(SB)/8, $0x4180000041800000
+DATA constants<>+480(SB)/8, $0x4800000048000000
+DATA constants<>+488(SB)/8, $0x4800000048000000
+DATA constants<>+496(SB)/8, $0x4b4000004b400000
+DATA constants<>+504(SB)/8, $0x4b4000004b400000
+DATA constants<>+512(SB)/8, $0x3ea2f9833ea2f983
+DATA constants<>+520(SB)/8, $0x3ea2f9833ea2f983
+DATA constants<>+528(SB)/8, $0xc0490fdbc0490fdb
+DATA constants<>+536(SB)/8, $0xc0490fdbc0490fdb
+DATA constants<>+544(SB)/8, $0x33bbbd2e33bbbd2e
+DATA constants<>+552(SB)/8, $0x33bbbd2e33bbbd2e
+DATA constants<>+560(SB)/8, $0x3630a6803630a680
+DATA constants<>+568(SB)/8, $0x3630a6803630a680
+DATA constants<>+576(SB)/8, $0xb94fd936b94fd936
+DATA constants<>+584(SB)/8, $0xb94fd936b94fd936
+DATA constants<>+592(SB)/8, $0x3c0888213c088821
+DATA constants<>+600(SB)/8, $0x3c0888213c088821
+DATA constants<>+608(SB)/8, $0xbe2aaaaabe2aaaaa
+DATA constants<>+616(SB)/8, $0xbe2aaaaabe2aaaaa
+DATA constants<>+624(SB)/8, $0xb48d0b8db48d0b8d
+DATA constants<>+632(SB)/8, $0xb48d0b8db48d0b8d
+DATA constants<>+640(SB)/8, $0x37cfd09737cfd097
+DATA constants<>+648(SB)/8, $0x37cfd09737cfd097
+DATA constants<>+656(SB)/8, $0xbab60a88bab60a88
+DATA constants<>+664(SB)/8, $0xbab60a88bab60a88
+DATA constants<>+672(SB)/8, $0x3d2aaaa93d2aaaa9
+DATA constants<>+680(SB)/8, $0x3d2aaaa93d2aaaa9
+DATA constants<>+688(SB)/8, $0xbf000000bf000000
+DATA constants<>+696(SB)/8, $0xbf000000bf000000
+DATA constants<>+704(SB)/8, $0xc2d20000c2d20000
+DATA constants<>+712(SB)/8, $0xc2d20000c2d20000
+DATA constants<>+720(SB)/8, $0x42d2000042d20000
+DATA constants<>+728(SB)/8, $0x42d2000042d20000
+DATA constants<>+736(SB)/8, $0x0080000000800000
+DATA constants<>+744(SB)/8, $0x0080000000800000
+DATA constants<>+752(SB)/8, $0x4b0000004b000000
+DATA constants<>+760(SB)/8, $0x4b0000004b000000
+DATA constants<>+768(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+776(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+784(SB)/8, $0x4b0000964b000096
+DATA constants<>+792(SB)/8, $0x4b0000964b000096
+DATA constants<>+800(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+808(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+816(SB)/8, $0x007fffff007fffff
+DATA constants<>+824(SB)/8, $0x007fffff007fffff
+DATA constants<>+832(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+840(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+848(SB)/8, $0x3e97774f3e97774f
+DATA constants<>+856(SB)/8, $0x3e97774f3e97774f
+DATA constants<>+864(SB)/8, $0x3eccbdfd3eccbdfd
+DATA constants<>+872(SB)/8, $0x3eccbdfd3eccbdfd
+DATA constants<>+880(SB)/8, $0x3f2aaaae3f2aaaae
+DATA constants<>+888(SB)/8, $0x3f2aaaae3f2aaaae
+DATA constants<>+896(SB)/8, $0x3f3172183f317218
+DATA constants<>+904(SB)/8, $0x3f3172183f317218
+DATA constants<>+912(SB)/8, $0xb102e308b102e308
+DATA constants<>+920(SB)/8, $0xb102e308b102e308
+DATA constants<>+928(SB)/8, $0x7f8000007f800000
+DATA constants<>+936(SB)/8, $0x7f8000007f800000
+DATA constants<>+944(SB)/8, $0xff800000ff800000
+DATA constants<>+952(SB)/8, $0xff800000ff800000
+DATA constants<>+960(SB)/8, $0x7fc000007fc00000
+DATA constants<>+968(SB)/8, $0x7fc000007fc00000
+DATA constants<>+976(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+984(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+992(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+1000(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+1008(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+1016(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+1024(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+1032(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+1040(SB)/8, $0xb94d569ab94d569a
+DATA constants<>+1048(SB)/8, $0xb94d569ab94d569a
+DATA constants<>+1056(SB)/8, $0x3c0885fa3c0885fa
+DATA constants<>+1064(SB)/8, $0x3c0885fa3c0885fa
+DATA constants<>+1072(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA constants<>+1080(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA constants<>+1088(SB)/8, $0x37cd285537cd2855
+DATA constants<>+1096(SB)/8, $0x37cd285537cd2855
+DATA constants<>+1104(SB)/8, $0xbab606d5bab606d5
+DATA constants<>+1112(SB)/8, $0xbab606d5bab606d5
+DATA constants<>+1120(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA constants<>+1128(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA constants<>+1136(SB)/8, $0x4b4000014b400001
+DATA constants<>+1144(SB)/8, $0x4b4000014b400001
+GLOBL constants<>(SB), RODATA|NOPTR, $1152
 
 // Vector registers: 29 of 32.
 TEXT ·matMulNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -5579,7 +5583,7 @@ iteration1:
 	BGT iteration1
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 21 of 32.
 TEXT ·sigmoid0NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -5599,124 +5603,98 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
 	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
-	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	FMOVQ F0, 0(R2)
-	FMOVQ F1, 16(R2)
-	FMOVQ F2, 32(R2)
-	FMOVQ F9, 48(R2)
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R2)
+	FMOVQ F15, 16(R2)
+	FMOVQ F16, 32(R2)
+	FMOVQ F13, 48(R2)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -5726,7 +5704,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 25 of 32.
 TEXT ·sigmoid1NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -5746,150 +5724,124 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
 	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VMOV V0.B16, V13.B16
+	VFMLA V12.S4, V5.S4, V13.S4
+	VMOV V1.B16, V14.B16
+	VFMLA V12.S4, V10.S4, V14.S4
+	VMOV V2.B16, V15.B16
+	VFMLA V12.S4, V11.S4, V15.S4
+	VMOV V3.B16, V16.B16
+	VFMLA V12.S4, V4.S4, V16.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V13.S4
+	VFMLA V12.S4, V10.S4, V14.S4
+	VFMLA V12.S4, V11.S4, V15.S4
+	VFMLA V12.S4, V4.S4, V16.S4
+	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
+	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
+	WORD $0x6e2fddea // fmul v10.4s, v15.4s, v15.4s
+	WORD $0x6e30de0b // fmul v11.4s, v16.4s, v16.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V5.S4, V12.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V10.S4, V12.S4, V20.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V4.S4, V12.S4, V22.S4
+	VMOV V21.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V21.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V21.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V13.B16, V11.B16
+	VEOR V10.B16, V14.B16, V12.B16
+	VEOR V10.B16, V15.B16, V23.B16
+	VEOR V10.B16, V16.B16, V10.B16
+	VMOV V18.B16, V24.B16
+	VFMLA V22.S4, V11.S4, V24.S4
+	VMOV V19.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V20.B16, V12.B16
+	VFMLA V5.S4, V23.S4, V12.S4
+	VMOV V17.B16, V23.B16
+	VFMLA V21.S4, V10.S4, V23.S4
+	VFMLA V22.S4, V13.S4, V18.S4
+	VFMLA V4.S4, V14.S4, V19.S4
+	VFMLA V5.S4, V15.S4, V20.S4
+	VFMLA V21.S4, V16.S4, V17.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x6e28de94 // fmul v20.4s, v20.4s, v8.4s
+	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
+	WORD $0x4e38d644 // fadd v4.4s, v18.4s, v24.4s
+	WORD $0x4e2bd665 // fadd v5.4s, v19.4s, v11.4s
+	WORD $0x4e2cd686 // fadd v6.4s, v20.4s, v12.4s
+	WORD $0x4e37d627 // fadd v7.4s, v17.4s, v23.4s
+	WORD $0x6e24fe52 // fdiv v18.4s, v18.4s, v4.4s
+	WORD $0x6e25fe73 // fdiv v19.4s, v19.4s, v5.4s
+	WORD $0x6e26fe94 // fdiv v20.4s, v20.4s, v6.4s
+	WORD $0x6e27fe31 // fdiv v17.4s, v17.4s, v7.4s
+	FMOVQ F18, 0(R2)
+	FMOVQ F19, 16(R2)
+	FMOVQ F20, 32(R2)
+	FMOVQ F17, 48(R2)
+	FMOVQ 48(R25), F8
 	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F12, 32(R2)
-	FMOVQ F9, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V0.B16
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V1.B16
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V2.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	FMOVQ F10, 0(R3)
-	FMOVQ F11, 16(R3)
-	FMOVQ F12, 32(R3)
-	FMOVQ F9, 48(R3)
+	WORD $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
+	VBSL V9.B16, V24.B16, V0.B16
+	WORD $0x6ea1e501 // fcmgt v1.4s, v8.4s, v1.4s
+	VBSL V9.B16, V11.B16, V1.B16
+	WORD $0x6ea2e502 // fcmgt v2.4s, v8.4s, v2.4s
+	VBSL V9.B16, V12.B16, V2.B16
+	WORD $0x6ea3e508 // fcmgt v8.4s, v8.4s, v3.4s
+	VBSL V9.B16, V23.B16, V8.B16
+	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fd08 // fdiv v8.4s, v8.4s, v7.4s
+	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
+	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
+	WORD $0x6e22de94 // fmul v20.4s, v20.4s, v2.4s
+	WORD $0x6e28de31 // fmul v17.4s, v17.4s, v8.4s
+	FMOVQ F18, 0(R3)
+	FMOVQ F19, 16(R3)
+	FMOVQ F20, 32(R3)
+	FMOVQ F17, 48(R3)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -5899,7 +5851,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 25 of 32.
 TEXT ·sigmoid2NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -5919,164 +5871,138 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
 	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VMOV V0.B16, V13.B16
+	VFMLA V12.S4, V5.S4, V13.S4
+	VMOV V1.B16, V14.B16
+	VFMLA V12.S4, V10.S4, V14.S4
+	VMOV V2.B16, V15.B16
+	VFMLA V12.S4, V11.S4, V15.S4
+	VMOV V3.B16, V16.B16
+	VFMLA V12.S4, V4.S4, V16.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V13.S4
+	VFMLA V12.S4, V10.S4, V14.S4
+	VFMLA V12.S4, V11.S4, V15.S4
+	VFMLA V12.S4, V4.S4, V16.S4
+	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
+	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
+	WORD $0x6e2fddea // fmul v10.4s, v15.4s, v15.4s
+	WORD $0x6e30de0b // fmul v11.4s, v16.4s, v16.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V5.S4, V12.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V10.S4, V12.S4, V20.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V4.S4, V12.S4, V22.S4
+	VMOV V21.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V21.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V21.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V13.B16, V11.B16
+	VEOR V10.B16, V14.B16, V12.B16
+	VEOR V10.B16, V15.B16, V23.B16
+	VEOR V10.B16, V16.B16, V10.B16
+	VMOV V18.B16, V24.B16
+	VFMLA V22.S4, V11.S4, V24.S4
+	VMOV V19.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V20.B16, V12.B16
+	VFMLA V5.S4, V23.S4, V12.S4
+	VMOV V17.B16, V23.B16
+	VFMLA V21.S4, V10.S4, V23.S4
+	VFMLA V22.S4, V13.S4, V18.S4
+	VFMLA V4.S4, V14.S4, V19.S4
+	VFMLA V5.S4, V15.S4, V20.S4
+	VFMLA V21.S4, V16.S4, V17.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x6e28de94 // fmul v20.4s, v20.4s, v8.4s
+	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
+	WORD $0x4e38d644 // fadd v4.4s, v18.4s, v24.4s
+	WORD $0x4e2bd665 // fadd v5.4s, v19.4s, v11.4s
+	WORD $0x4e2cd686 // fadd v6.4s, v20.4s, v12.4s
+	WORD $0x4e37d627 // fadd v7.4s, v17.4s, v23.4s
+	WORD $0x6e24fe52 // fdiv v18.4s, v18.4s, v4.4s
+	WORD $0x6e25fe73 // fdiv v19.4s, v19.4s, v5.4s
+	WORD $0x6e26fe94 // fdiv v20.4s, v20.4s, v6.4s
+	WORD $0x6e27fe31 // fdiv v17.4s, v17.4s, v7.4s
+	FMOVQ F18, 0(R2)
+	FMOVQ F19, 16(R2)
+	FMOVQ F20, 32(R2)
+	FMOVQ F17, 48(R2)
+	FMOVQ 48(R25), F8
 	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F12, 32(R2)
-	FMOVQ F9, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V0.B16
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V1.B16
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V2.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e20dd43 // fmul v3.4s, v10.4s, v0.4s
-	WORD $0x6e21dd65 // fmul v5.4s, v11.4s, v1.4s
-	WORD $0x6e22dd86 // fmul v6.4s, v12.4s, v2.4s
-	WORD $0x6e24dd27 // fmul v7.4s, v9.4s, v4.4s
+	WORD $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
+	VBSL V9.B16, V24.B16, V0.B16
+	WORD $0x6ea1e501 // fcmgt v1.4s, v8.4s, v1.4s
+	VBSL V9.B16, V11.B16, V1.B16
+	WORD $0x6ea2e502 // fcmgt v2.4s, v8.4s, v2.4s
+	VBSL V9.B16, V12.B16, V2.B16
+	WORD $0x6ea3e508 // fcmgt v8.4s, v8.4s, v3.4s
+	VBSL V9.B16, V23.B16, V8.B16
+	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fd08 // fdiv v8.4s, v8.4s, v7.4s
+	WORD $0x6e20de43 // fmul v3.4s, v18.4s, v0.4s
+	WORD $0x6e21de64 // fmul v4.4s, v19.4s, v1.4s
+	WORD $0x6e22de85 // fmul v5.4s, v20.4s, v2.4s
+	WORD $0x6e28de26 // fmul v6.4s, v17.4s, v8.4s
 	FMOVQ F3, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F5, 32(R3)
+	FMOVQ F6, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
+	WORD $0x4eb3d421 // fsub v1.4s, v1.4s, v19.4s
+	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
+	WORD $0x4eb1d508 // fsub v8.4s, v8.4s, v17.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
-	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
-	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	FMOVQ F3, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F7, 48(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 48(R6)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -6086,7 +6012,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 25 of 32.
 TEXT ·sigmoid3NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -6106,182 +6032,156 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
 	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VMOV V0.B16, V13.B16
+	VFMLA V12.S4, V5.S4, V13.S4
+	VMOV V1.B16, V14.B16
+	VFMLA V12.S4, V10.S4, V14.S4
+	VMOV V2.B16, V15.B16
+	VFMLA V12.S4, V11.S4, V15.S4
+	VMOV V3.B16, V16.B16
+	VFMLA V12.S4, V4.S4, V16.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V13.S4
+	VFMLA V12.S4, V10.S4, V14.S4
+	VFMLA V12.S4, V11.S4, V15.S4
+	VFMLA V12.S4, V4.S4, V16.S4
+	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
+	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
+	WORD $0x6e2fddea // fmul v10.4s, v15.4s, v15.4s
+	WORD $0x6e30de0b // fmul v11.4s, v16.4s, v16.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V5.S4, V12.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V10.S4, V12.S4, V20.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V4.S4, V12.S4, V22.S4
+	VMOV V21.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V21.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V21.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V13.B16, V11.B16
+	VEOR V10.B16, V14.B16, V12.B16
+	VEOR V10.B16, V15.B16, V23.B16
+	VEOR V10.B16, V16.B16, V10.B16
+	VMOV V18.B16, V24.B16
+	VFMLA V22.S4, V11.S4, V24.S4
+	VMOV V19.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V20.B16, V12.B16
+	VFMLA V5.S4, V23.S4, V12.S4
+	VMOV V17.B16, V23.B16
+	VFMLA V21.S4, V10.S4, V23.S4
+	VFMLA V22.S4, V13.S4, V18.S4
+	VFMLA V4.S4, V14.S4, V19.S4
+	VFMLA V5.S4, V15.S4, V20.S4
+	VFMLA V21.S4, V16.S4, V17.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x6e28de94 // fmul v20.4s, v20.4s, v8.4s
+	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
+	WORD $0x4e38d644 // fadd v4.4s, v18.4s, v24.4s
+	WORD $0x4e2bd665 // fadd v5.4s, v19.4s, v11.4s
+	WORD $0x4e2cd686 // fadd v6.4s, v20.4s, v12.4s
+	WORD $0x4e37d627 // fadd v7.4s, v17.4s, v23.4s
+	WORD $0x6e24fe52 // fdiv v18.4s, v18.4s, v4.4s
+	WORD $0x6e25fe73 // fdiv v19.4s, v19.4s, v5.4s
+	WORD $0x6e26fe94 // fdiv v20.4s, v20.4s, v6.4s
+	WORD $0x6e27fe31 // fdiv v17.4s, v17.4s, v7.4s
+	FMOVQ F18, 0(R2)
+	FMOVQ F19, 16(R2)
+	FMOVQ F20, 32(R2)
+	FMOVQ F17, 48(R2)
+	FMOVQ 48(R25), F8
 	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F12, 32(R2)
-	FMOVQ F9, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V0.B16
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V1.B16
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V2.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e20dd43 // fmul v3.4s, v10.4s, v0.4s
-	WORD $0x6e21dd65 // fmul v5.4s, v11.4s, v1.4s
-	WORD $0x6e22dd86 // fmul v6.4s, v12.4s, v2.4s
-	WORD $0x6e24dd27 // fmul v7.4s, v9.4s, v4.4s
+	WORD $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
+	VBSL V9.B16, V24.B16, V0.B16
+	WORD $0x6ea1e501 // fcmgt v1.4s, v8.4s, v1.4s
+	VBSL V9.B16, V11.B16, V1.B16
+	WORD $0x6ea2e502 // fcmgt v2.4s, v8.4s, v2.4s
+	VBSL V9.B16, V12.B16, V2.B16
+	WORD $0x6ea3e508 // fcmgt v8.4s, v8.4s, v3.4s
+	VBSL V9.B16, V23.B16, V8.B16
+	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fd08 // fdiv v8.4s, v8.4s, v7.4s
+	WORD $0x6e20de43 // fmul v3.4s, v18.4s, v0.4s
+	WORD $0x6e21de64 // fmul v4.4s, v19.4s, v1.4s
+	WORD $0x6e22de85 // fmul v5.4s, v20.4s, v2.4s
+	WORD $0x6e28de26 // fmul v6.4s, v17.4s, v8.4s
 	FMOVQ F3, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F5, 32(R3)
+	FMOVQ F6, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
+	WORD $0x4eb3d421 // fsub v1.4s, v1.4s, v19.4s
+	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
+	WORD $0x4eb1d508 // fsub v8.4s, v8.4s, v17.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
-	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
-	WORD $0x6e24dce4 // fmul v4.4s, v7.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 208(R25), F0
-	FMOVQ 192(R25), F1
+	FMOVQ 192(R25), F0
+	FMOVQ 144(R25), F1
 	VMOV V1.B16, V2.B16
 	VFMLA V3.S4, V0.S4, V2.S4
-	VMOV V1.B16, V4.B16
-	VFMLA V5.S4, V0.S4, V4.S4
+	VMOV V1.B16, V7.B16
+	VFMLA V4.S4, V0.S4, V7.S4
 	VMOV V1.B16, V8.B16
-	VFMLA V6.S4, V0.S4, V8.S4
-	VFMLA V7.S4, V0.S4, V1.S4
+	VFMLA V5.S4, V0.S4, V8.S4
+	VFMLA V6.S4, V0.S4, V1.S4
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
 	FMOVQ F3, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F7, 48(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 48(R6)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -6291,7 +6191,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 25 of 32.
 TEXT ·sigmoid4NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -6311,200 +6211,174 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
 	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VMOV V0.B16, V13.B16
+	VFMLA V12.S4, V5.S4, V13.S4
+	VMOV V1.B16, V14.B16
+	VFMLA V12.S4, V10.S4, V14.S4
+	VMOV V2.B16, V15.B16
+	VFMLA V12.S4, V11.S4, V15.S4
+	VMOV V3.B16, V16.B16
+	VFMLA V12.S4, V4.S4, V16.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V13.S4
+	VFMLA V12.S4, V10.S4, V14.S4
+	VFMLA V12.S4, V11.S4, V15.S4
+	VFMLA V12.S4, V4.S4, V16.S4
+	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
+	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
+	WORD $0x6e2fddea // fmul v10.4s, v15.4s, v15.4s
+	WORD $0x6e30de0b // fmul v11.4s, v16.4s, v16.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V5.S4, V12.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V10.S4, V12.S4, V20.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V4.S4, V12.S4, V22.S4
+	VMOV V21.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V21.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V21.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V13.B16, V11.B16
+	VEOR V10.B16, V14.B16, V12.B16
+	VEOR V10.B16, V15.B16, V23.B16
+	VEOR V10.B16, V16.B16, V10.B16
+	VMOV V18.B16, V24.B16
+	VFMLA V22.S4, V11.S4, V24.S4
+	VMOV V19.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V20.B16, V12.B16
+	VFMLA V5.S4, V23.S4, V12.S4
+	VMOV V17.B16, V23.B16
+	VFMLA V21.S4, V10.S4, V23.S4
+	VFMLA V22.S4, V13.S4, V18.S4
+	VFMLA V4.S4, V14.S4, V19.S4
+	VFMLA V5.S4, V15.S4, V20.S4
+	VFMLA V21.S4, V16.S4, V17.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x6e28de94 // fmul v20.4s, v20.4s, v8.4s
+	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
+	WORD $0x4e38d644 // fadd v4.4s, v18.4s, v24.4s
+	WORD $0x4e2bd665 // fadd v5.4s, v19.4s, v11.4s
+	WORD $0x4e2cd686 // fadd v6.4s, v20.4s, v12.4s
+	WORD $0x4e37d627 // fadd v7.4s, v17.4s, v23.4s
+	WORD $0x6e24fe52 // fdiv v18.4s, v18.4s, v4.4s
+	WORD $0x6e25fe73 // fdiv v19.4s, v19.4s, v5.4s
+	WORD $0x6e26fe94 // fdiv v20.4s, v20.4s, v6.4s
+	WORD $0x6e27fe31 // fdiv v17.4s, v17.4s, v7.4s
+	FMOVQ F18, 0(R2)
+	FMOVQ F19, 16(R2)
+	FMOVQ F20, 32(R2)
+	FMOVQ F17, 48(R2)
+	FMOVQ 48(R25), F8
 	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F12, 32(R2)
-	FMOVQ F9, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V0.B16
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V1.B16
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V2.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e20dd43 // fmul v3.4s, v10.4s, v0.4s
-	WORD $0x6e21dd65 // fmul v5.4s, v11.4s, v1.4s
-	WORD $0x6e22dd86 // fmul v6.4s, v12.4s, v2.4s
-	WORD $0x6e24dd27 // fmul v7.4s, v9.4s, v4.4s
+	WORD $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
+	VBSL V9.B16, V24.B16, V0.B16
+	WORD $0x6ea1e501 // fcmgt v1.4s, v8.4s, v1.4s
+	VBSL V9.B16, V11.B16, V1.B16
+	WORD $0x6ea2e502 // fcmgt v2.4s, v8.4s, v2.4s
+	VBSL V9.B16, V12.B16, V2.B16
+	WORD $0x6ea3e508 // fcmgt v8.4s, v8.4s, v3.4s
+	VBSL V9.B16, V23.B16, V8.B16
+	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fd08 // fdiv v8.4s, v8.4s, v7.4s
+	WORD $0x6e20de43 // fmul v3.4s, v18.4s, v0.4s
+	WORD $0x6e21de64 // fmul v4.4s, v19.4s, v1.4s
+	WORD $0x6e22de85 // fmul v5.4s, v20.4s, v2.4s
+	WORD $0x6e28de26 // fmul v6.4s, v17.4s, v8.4s
 	FMOVQ F3, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F5, 32(R3)
+	FMOVQ F6, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
+	WORD $0x4eb3d421 // fsub v1.4s, v1.4s, v19.4s
+	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
+	WORD $0x4eb1d508 // fsub v8.4s, v8.4s, v17.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
-	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
-	WORD $0x6e24dce4 // fmul v4.4s, v7.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 208(R25), F8
-	FMOVQ 192(R25), F9
+	FMOVQ 192(R25), F7
+	FMOVQ 144(R25), F9
 	VMOV V9.B16, V10.B16
-	VFMLA V3.S4, V8.S4, V10.S4
+	VFMLA V3.S4, V7.S4, V10.S4
 	VMOV V9.B16, V11.B16
-	VFMLA V5.S4, V8.S4, V11.S4
+	VFMLA V4.S4, V7.S4, V11.S4
 	VMOV V9.B16, V12.B16
-	VFMLA V6.S4, V8.S4, V12.S4
-	VFMLA V7.S4, V8.S4, V9.S4
+	VFMLA V5.S4, V7.S4, V12.S4
+	VFMLA V6.S4, V7.S4, V9.S4
 	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
-	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
-	WORD $0x6e29dce9 // fmul v9.4s, v7.4s, v9.4s
+	WORD $0x6e2bdc8b // fmul v11.4s, v4.4s, v11.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
 	FMOVQ F10, 0(R6)
 	FMOVQ F11, 16(R6)
 	FMOVQ F12, 32(R6)
 	FMOVQ F9, 48(R6)
 	ADD R4, R6
-	FMOVQ 224(R25), F8
-	FMOVQ 192(R25), F9
+	FMOVQ 208(R25), F7
+	FMOVQ 144(R25), F9
 	VMOV V9.B16, V10.B16
-	VFMLA V3.S4, V8.S4, V10.S4
+	VFMLA V3.S4, V7.S4, V10.S4
 	VMOV V9.B16, V3.B16
-	VFMLA V5.S4, V8.S4, V3.S4
-	VMOV V9.B16, V5.B16
-	VFMLA V6.S4, V8.S4, V5.S4
-	VFMLA V7.S4, V8.S4, V9.S4
+	VFMLA V4.S4, V7.S4, V3.S4
+	VMOV V9.B16, V4.B16
+	VFMLA V5.S4, V7.S4, V4.S4
+	VFMLA V6.S4, V7.S4, V9.S4
 	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -6514,7 +6388,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 25 of 32.
 TEXT ·sigmoid5NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -6534,226 +6408,200 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
 	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VMOV V0.B16, V13.B16
+	VFMLA V12.S4, V5.S4, V13.S4
+	VMOV V1.B16, V14.B16
+	VFMLA V12.S4, V10.S4, V14.S4
+	VMOV V2.B16, V15.B16
+	VFMLA V12.S4, V11.S4, V15.S4
+	VMOV V3.B16, V16.B16
+	VFMLA V12.S4, V4.S4, V16.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V13.S4
+	VFMLA V12.S4, V10.S4, V14.S4
+	VFMLA V12.S4, V11.S4, V15.S4
+	VFMLA V12.S4, V4.S4, V16.S4
+	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
+	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
+	WORD $0x6e2fddea // fmul v10.4s, v15.4s, v15.4s
+	WORD $0x6e30de0b // fmul v11.4s, v16.4s, v16.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V5.S4, V12.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V10.S4, V12.S4, V20.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V4.S4, V12.S4, V22.S4
+	VMOV V21.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V21.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V21.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V13.B16, V11.B16
+	VEOR V10.B16, V14.B16, V12.B16
+	VEOR V10.B16, V15.B16, V23.B16
+	VEOR V10.B16, V16.B16, V10.B16
+	VMOV V18.B16, V24.B16
+	VFMLA V22.S4, V11.S4, V24.S4
+	VMOV V19.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V20.B16, V12.B16
+	VFMLA V5.S4, V23.S4, V12.S4
+	VMOV V17.B16, V23.B16
+	VFMLA V21.S4, V10.S4, V23.S4
+	VFMLA V22.S4, V13.S4, V18.S4
+	VFMLA V4.S4, V14.S4, V19.S4
+	VFMLA V5.S4, V15.S4, V20.S4
+	VFMLA V21.S4, V16.S4, V17.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x6e28de94 // fmul v20.4s, v20.4s, v8.4s
+	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
+	WORD $0x4e38d644 // fadd v4.4s, v18.4s, v24.4s
+	WORD $0x4e2bd665 // fadd v5.4s, v19.4s, v11.4s
+	WORD $0x4e2cd686 // fadd v6.4s, v20.4s, v12.4s
+	WORD $0x4e37d627 // fadd v7.4s, v17.4s, v23.4s
+	WORD $0x6e24fe52 // fdiv v18.4s, v18.4s, v4.4s
+	WORD $0x6e25fe73 // fdiv v19.4s, v19.4s, v5.4s
+	WORD $0x6e26fe94 // fdiv v20.4s, v20.4s, v6.4s
+	WORD $0x6e27fe31 // fdiv v17.4s, v17.4s, v7.4s
+	FMOVQ F18, 0(R2)
+	FMOVQ F19, 16(R2)
+	FMOVQ F20, 32(R2)
+	FMOVQ F17, 48(R2)
+	FMOVQ 48(R25), F8
 	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F12, 32(R2)
-	FMOVQ F9, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V0.B16
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V1.B16
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V2.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e20dd43 // fmul v3.4s, v10.4s, v0.4s
-	WORD $0x6e21dd65 // fmul v5.4s, v11.4s, v1.4s
-	WORD $0x6e22dd86 // fmul v6.4s, v12.4s, v2.4s
-	WORD $0x6e24dd27 // fmul v7.4s, v9.4s, v4.4s
+	WORD $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
+	VBSL V9.B16, V24.B16, V0.B16
+	WORD $0x6ea1e501 // fcmgt v1.4s, v8.4s, v1.4s
+	VBSL V9.B16, V11.B16, V1.B16
+	WORD $0x6ea2e502 // fcmgt v2.4s, v8.4s, v2.4s
+	VBSL V9.B16, V12.B16, V2.B16
+	WORD $0x6ea3e508 // fcmgt v8.4s, v8.4s, v3.4s
+	VBSL V9.B16, V23.B16, V8.B16
+	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fd08 // fdiv v8.4s, v8.4s, v7.4s
+	WORD $0x6e20de43 // fmul v3.4s, v18.4s, v0.4s
+	WORD $0x6e21de64 // fmul v4.4s, v19.4s, v1.4s
+	WORD $0x6e22de85 // fmul v5.4s, v20.4s, v2.4s
+	WORD $0x6e28de26 // fmul v6.4s, v17.4s, v8.4s
 	FMOVQ F3, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F5, 32(R3)
+	FMOVQ F6, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
+	WORD $0x4eb3d421 // fsub v1.4s, v1.4s, v19.4s
+	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
+	WORD $0x4eb1d508 // fsub v8.4s, v8.4s, v17.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
-	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
-	WORD $0x6e24dce4 // fmul v4.4s, v7.4s, v4.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 208(R25), F8
-	FMOVQ 192(R25), F9
+	FMOVQ 192(R25), F7
+	FMOVQ 144(R25), F9
 	VMOV V9.B16, V10.B16
-	VFMLA V3.S4, V8.S4, V10.S4
+	VFMLA V3.S4, V7.S4, V10.S4
 	VMOV V9.B16, V11.B16
-	VFMLA V5.S4, V8.S4, V11.S4
+	VFMLA V4.S4, V7.S4, V11.S4
 	VMOV V9.B16, V12.B16
-	VFMLA V6.S4, V8.S4, V12.S4
-	VFMLA V7.S4, V8.S4, V9.S4
+	VFMLA V5.S4, V7.S4, V12.S4
+	VFMLA V6.S4, V7.S4, V9.S4
 	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
-	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
-	WORD $0x6e29dce9 // fmul v9.4s, v7.4s, v9.4s
+	WORD $0x6e2bdc8b // fmul v11.4s, v4.4s, v11.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
 	FMOVQ F10, 0(R6)
 	FMOVQ F11, 16(R6)
 	FMOVQ F12, 32(R6)
 	FMOVQ F9, 48(R6)
 	ADD R4, R6
-	FMOVQ 224(R25), F8
-	FMOVQ 192(R25), F9
+	FMOVQ 208(R25), F7
+	FMOVQ 144(R25), F9
 	VMOV V9.B16, V10.B16
-	VFMLA V3.S4, V8.S4, V10.S4
+	VFMLA V3.S4, V7.S4, V10.S4
 	VMOV V9.B16, V11.B16
-	VFMLA V5.S4, V8.S4, V11.S4
+	VFMLA V4.S4, V7.S4, V11.S4
 	VMOV V9.B16, V12.B16
-	VFMLA V6.S4, V8.S4, V12.S4
-	VFMLA V7.S4, V8.S4, V9.S4
+	VFMLA V5.S4, V7.S4, V12.S4
+	VFMLA V6.S4, V7.S4, V9.S4
 	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
 	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
 	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 240(R25), F0
-	FMOVQ 256(R25), F1
+	FMOVQ 224(R25), F0
+	FMOVQ 240(R25), F1
 	VMOV V1.B16, V2.B16
 	VFMLA V3.S4, V0.S4, V2.S4
-	VMOV V1.B16, V4.B16
-	VFMLA V5.S4, V0.S4, V4.S4
+	VMOV V1.B16, V7.B16
+	VFMLA V4.S4, V0.S4, V7.S4
 	VMOV V1.B16, V8.B16
-	VFMLA V6.S4, V0.S4, V8.S4
-	VFMLA V7.S4, V0.S4, V1.S4
-	FMOVQ 192(R25), F0
+	VFMLA V5.S4, V0.S4, V8.S4
+	VFMLA V6.S4, V0.S4, V1.S4
+	FMOVQ 144(R25), F0
 	VMOV V0.B16, V9.B16
 	VFMLA V3.S4, V2.S4, V9.S4
 	VMOV V0.B16, V2.B16
-	VFMLA V5.S4, V4.S4, V2.S4
-	VMOV V0.B16, V4.B16
-	VFMLA V6.S4, V8.S4, V4.S4
-	VFMLA V7.S4, V1.S4, V0.S4
+	VFMLA V4.S4, V7.S4, V2.S4
+	VMOV V0.B16, V7.B16
+	VFMLA V5.S4, V8.S4, V7.S4
+	VFMLA V6.S4, V1.S4, V0.S4
 	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
-	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	FMOVQ F3, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F7, 48(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 48(R6)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -6763,7 +6611,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 25 of 32.
 TEXT ·swish0NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -6787,1404 +6635,11 @@ bundle2:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD $0x6e25fd4a // fdiv v10.4s, v10.4s, v5.4s
-	WORD $0x6e26fd6b // fdiv v11.4s, v11.4s, v6.4s
-	WORD $0x6e27fd8c // fdiv v12.4s, v12.4s, v7.4s
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
-	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
-	FMOVQ F0, 0(R2)
-	FMOVQ F1, 16(R2)
-	FMOVQ F2, 32(R2)
-	FMOVQ F3, 48(R2)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 31 of 32.
-TEXT ·swish1NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 32(R25), F4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R2)
-	FMOVQ F13, 16(R2)
-	FMOVQ F14, 32(R2)
-	FMOVQ F15, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd51 // fmul v17.4s, v10.4s, v17.4s
-	WORD $0x6e25dd65 // fmul v5.4s, v11.4s, v5.4s
-	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F7
-	WORD $0x4ea7f400 // fmin v0.4s, v0.4s, v7.4s
-	WORD $0x4ea7f421 // fmin v1.4s, v1.4s, v7.4s
-	WORD $0x4ea7f442 // fmin v2.4s, v2.4s, v7.4s
-	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
-	VFMLA V17.S4, V0.S4, V10.S4
-	VFMLA V5.S4, V1.S4, V11.S4
-	VFMLA V6.S4, V2.S4, V12.S4
-	VFMLA V4.S4, V3.S4, V9.S4
-	FMOVQ F10, 0(R3)
-	FMOVQ F11, 16(R3)
-	FMOVQ F12, 32(R3)
-	FMOVQ F9, 48(R3)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 31 of 32.
-TEXT ·swish2NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 32(R25), F4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R2)
-	FMOVQ F13, 16(R2)
-	FMOVQ F14, 32(R2)
-	FMOVQ F15, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVQ F19, 48(R3)
-	MOVD R3, R6
-	ADD R4, R6
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
-	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V7.S4
-	VFMLA V5.S4, V1.S4, V8.S4
-	VFMLA V6.S4, V2.S4, V13.S4
-	VFMLA V4.S4, V3.S4, V14.S4
-	FMOVQ F7, 0(R6)
-	FMOVQ F8, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 31 of 32.
-TEXT ·swish3NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 32(R25), F4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R2)
-	FMOVQ F13, 16(R2)
-	FMOVQ F14, 32(R2)
-	FMOVQ F15, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVQ F19, 48(R3)
-	MOVD R3, R6
-	ADD R4, R6
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dcea // fmul v10.4s, v7.4s, v9.4s
-	WORD $0x6e29dd0b // fmul v11.4s, v8.4s, v9.4s
-	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
-	WORD $0x6e29ddc9 // fmul v9.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V10.S4
-	VFMLA V5.S4, V1.S4, V11.S4
-	VFMLA V6.S4, V2.S4, V12.S4
-	VFMLA V4.S4, V3.S4, V9.S4
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R4, R6
-	FMOVQ 208(R25), F9
-	FMOVQ 192(R25), F10
-	VMOV V10.B16, V11.B16
-	VFMLA V7.S4, V9.S4, V11.S4
-	VMOV V10.B16, V12.B16
-	VFMLA V8.S4, V9.S4, V12.S4
-	VMOV V10.B16, V15.B16
-	VFMLA V13.S4, V9.S4, V15.S4
-	VFMLA V14.S4, V9.S4, V10.S4
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
-	FMOVQ 304(R25), F9
-	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	VFMLA V7.S4, V0.S4, V17.S4
-	VFMLA V8.S4, V1.S4, V5.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V4.S4
-	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 31 of 32.
-TEXT ·swish4NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 32(R25), F4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R2)
-	FMOVQ F13, 16(R2)
-	FMOVQ F14, 32(R2)
-	FMOVQ F15, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVQ F19, 48(R3)
-	MOVD R3, R6
-	ADD R4, R6
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dcea // fmul v10.4s, v7.4s, v9.4s
-	WORD $0x6e29dd0b // fmul v11.4s, v8.4s, v9.4s
-	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
-	WORD $0x6e29ddc9 // fmul v9.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V10.S4
-	VFMLA V5.S4, V1.S4, V11.S4
-	VFMLA V6.S4, V2.S4, V12.S4
-	VFMLA V4.S4, V3.S4, V9.S4
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R4, R6
-	FMOVQ 208(R25), F9
-	FMOVQ 192(R25), F10
-	VMOV V10.B16, V11.B16
-	VFMLA V7.S4, V9.S4, V11.S4
-	VMOV V10.B16, V12.B16
-	VFMLA V8.S4, V9.S4, V12.S4
-	VMOV V10.B16, V15.B16
-	VFMLA V13.S4, V9.S4, V15.S4
-	VFMLA V14.S4, V9.S4, V10.S4
-	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
-	FMOVQ 304(R25), F9
-	WORD $0x6e29de30 // fmul v16.4s, v17.4s, v9.4s
-	WORD $0x6e29dcb2 // fmul v18.4s, v5.4s, v9.4s
-	WORD $0x6e29dcd3 // fmul v19.4s, v6.4s, v9.4s
-	WORD $0x6e29dc89 // fmul v9.4s, v4.4s, v9.4s
-	VFMLA V11.S4, V0.S4, V16.S4
-	VFMLA V12.S4, V1.S4, V18.S4
-	VFMLA V15.S4, V2.S4, V19.S4
-	VFMLA V10.S4, V3.S4, V9.S4
-	FMOVQ F16, 0(R6)
-	FMOVQ F18, 16(R6)
-	FMOVQ F19, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R4, R6
-	FMOVQ 224(R25), F9
-	FMOVQ 192(R25), F16
-	VMOV V16.B16, V18.B16
-	VFMLA V7.S4, V9.S4, V18.S4
-	VMOV V16.B16, V7.B16
-	VFMLA V8.S4, V9.S4, V7.S4
-	VMOV V16.B16, V8.B16
-	VFMLA V13.S4, V9.S4, V8.S4
-	VFMLA V14.S4, V9.S4, V16.S4
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	FMOVQ 320(R25), F7
-	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
-	WORD $0x6e27dd8c // fmul v12.4s, v12.4s, v7.4s
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
-	VFMLA V17.S4, V0.S4, V11.S4
-	VFMLA V5.S4, V1.S4, V12.S4
-	VFMLA V6.S4, V2.S4, V15.S4
-	VFMLA V4.S4, V3.S4, V10.S4
-	FMOVQ F11, 0(R6)
-	FMOVQ F12, 16(R6)
-	FMOVQ F15, 32(R6)
-	FMOVQ F10, 48(R6)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 31 of 32.
-TEXT ·swish5NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 32(R25), F4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R2)
-	FMOVQ F13, 16(R2)
-	FMOVQ F14, 32(R2)
-	FMOVQ F15, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVQ F19, 48(R3)
-	MOVD R3, R6
-	ADD R4, R6
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dcea // fmul v10.4s, v7.4s, v9.4s
-	WORD $0x6e29dd0b // fmul v11.4s, v8.4s, v9.4s
-	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
-	WORD $0x6e29ddc9 // fmul v9.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V10.S4
-	VFMLA V5.S4, V1.S4, V11.S4
-	VFMLA V6.S4, V2.S4, V12.S4
-	VFMLA V4.S4, V3.S4, V9.S4
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R4, R6
-	FMOVQ 208(R25), F9
-	FMOVQ 192(R25), F10
-	VMOV V10.B16, V11.B16
-	VFMLA V7.S4, V9.S4, V11.S4
-	VMOV V10.B16, V12.B16
-	VFMLA V8.S4, V9.S4, V12.S4
-	VMOV V10.B16, V15.B16
-	VFMLA V13.S4, V9.S4, V15.S4
-	VFMLA V14.S4, V9.S4, V10.S4
-	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
-	FMOVQ 304(R25), F9
-	WORD $0x6e29de30 // fmul v16.4s, v17.4s, v9.4s
-	WORD $0x6e29dcb2 // fmul v18.4s, v5.4s, v9.4s
-	WORD $0x6e29dcd3 // fmul v19.4s, v6.4s, v9.4s
-	WORD $0x6e29dc89 // fmul v9.4s, v4.4s, v9.4s
-	VFMLA V11.S4, V0.S4, V16.S4
-	VFMLA V12.S4, V1.S4, V18.S4
-	VFMLA V15.S4, V2.S4, V19.S4
-	VFMLA V10.S4, V3.S4, V9.S4
-	FMOVQ F16, 0(R6)
-	FMOVQ F18, 16(R6)
-	FMOVQ F19, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R4, R6
-	FMOVQ 224(R25), F9
-	FMOVQ 192(R25), F16
-	VMOV V16.B16, V18.B16
-	VFMLA V7.S4, V9.S4, V18.S4
-	VMOV V16.B16, V19.B16
-	VFMLA V8.S4, V9.S4, V19.S4
-	VMOV V16.B16, V20.B16
-	VFMLA V13.S4, V9.S4, V20.S4
-	VFMLA V14.S4, V9.S4, V16.S4
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
-	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	FMOVQ 320(R25), F9
-	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
-	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
-	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
-	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V11.S4
-	VFMLA V5.S4, V1.S4, V12.S4
-	VFMLA V6.S4, V2.S4, V15.S4
-	VFMLA V4.S4, V3.S4, V10.S4
-	FMOVQ F11, 0(R6)
-	FMOVQ F12, 16(R6)
-	FMOVQ F15, 32(R6)
-	FMOVQ F10, 48(R6)
-	ADD R4, R6
-	FMOVQ 240(R25), F9
-	FMOVQ 256(R25), F10
-	VMOV V10.B16, V11.B16
-	VFMLA V7.S4, V9.S4, V11.S4
-	VMOV V10.B16, V12.B16
-	VFMLA V8.S4, V9.S4, V12.S4
-	VMOV V10.B16, V15.B16
-	VFMLA V13.S4, V9.S4, V15.S4
-	VFMLA V14.S4, V9.S4, V10.S4
-	FMOVQ 192(R25), F9
-	VMOV V9.B16, V16.B16
-	VFMLA V7.S4, V11.S4, V16.S4
-	VMOV V9.B16, V11.B16
-	VFMLA V8.S4, V12.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V13.S4, V15.S4, V12.S4
-	VFMLA V14.S4, V10.S4, V9.S4
-	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
-	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
-	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
-	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	FMOVQ 336(R25), F9
-	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	VFMLA V7.S4, V0.S4, V17.S4
-	VFMLA V8.S4, V1.S4, V5.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V4.S4
-	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 26 of 32.
-TEXT ·tanh0NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
-	VAND V4.B16, V0.B16, V5.B16
-	VAND V4.B16, V1.B16, V6.B16
-	VAND V4.B16, V2.B16, V7.B16
-	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
-	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
-	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
-	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
-	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
-	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
-	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
-	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
 	FMOVQ 64(R25), F8
 	FMOVQ 80(R25), F9
 	VMOV V8.B16, V10.B16
@@ -8223,7 +6678,1189 @@ bundle2:
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
 	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 0(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V21.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V5.B16, V15.B16
+	VEOR V14.B16, V6.B16, V16.B16
+	VEOR V14.B16, V7.B16, V23.B16
+	VEOR V14.B16, V4.B16, V14.B16
+	VMOV V18.B16, V24.B16
+	VFMLA V22.S4, V15.S4, V24.S4
+	VMOV V19.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V20.B16, V16.B16
+	VFMLA V9.S4, V23.S4, V16.S4
+	VMOV V17.B16, V23.B16
+	VFMLA V21.S4, V14.S4, V23.S4
+	VFMLA V22.S4, V5.S4, V18.S4
+	VFMLA V8.S4, V6.S4, V19.S4
+	VFMLA V9.S4, V7.S4, V20.S4
+	VFMLA V21.S4, V4.S4, V17.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
+	WORD $0x6e2bde73 // fmul v19.4s, v19.4s, v11.4s
+	WORD $0x6e2cde94 // fmul v20.4s, v20.4s, v12.4s
+	WORD $0x6e2dde31 // fmul v17.4s, v17.4s, v13.4s
+	WORD $0x4e38d658 // fadd v24.4s, v18.4s, v24.4s
+	WORD $0x4e2fd66f // fadd v15.4s, v19.4s, v15.4s
+	WORD $0x4e30d690 // fadd v16.4s, v20.4s, v16.4s
+	WORD $0x4e37d637 // fadd v23.4s, v17.4s, v23.4s
+	WORD $0x6e38fe52 // fdiv v18.4s, v18.4s, v24.4s
+	WORD $0x6e2ffe73 // fdiv v19.4s, v19.4s, v15.4s
+	WORD $0x6e30fe94 // fdiv v20.4s, v20.4s, v16.4s
+	WORD $0x6e37fe31 // fdiv v17.4s, v17.4s, v23.4s
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	WORD $0x6e33dc21 // fmul v1.4s, v1.4s, v19.4s
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 29 of 32.
+TEXT ·swish1NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VMOV V6.B16, V18.B16
+	VFMLA V16.S4, V14.S4, V18.S4
+	VMOV V7.B16, V19.B16
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
+	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
+	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf0c // fmul v12.4s, v24.4s, v12.4s
+	WORD $0x6e20dea0 // fmul v0.4s, v21.4s, v0.4s
+	VFMLA V2.S4, V5.S4, V22.S4
+	VFMLA V3.S4, V6.S4, V23.S4
+	VFMLA V12.S4, V7.S4, V24.S4
+	VFMLA V0.S4, V4.S4, V21.S4
+	FMOVQ F22, 0(R3)
+	FMOVQ F23, 16(R3)
+	FMOVQ F24, 32(R3)
+	FMOVQ F21, 48(R3)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 29 of 32.
+TEXT ·swish2NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VMOV V6.B16, V18.B16
+	VFMLA V16.S4, V14.S4, V18.S4
+	VMOV V7.B16, V19.B16
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
+	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	FMOVQ F11, 0(R3)
+	FMOVQ F13, 16(R3)
+	FMOVQ F14, 32(R3)
+	FMOVQ F15, 48(R3)
+	MOVD R3, R6
+	ADD R4, R6
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F11
+	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	VFMLA V2.S4, V5.S4, V1.S4
+	VFMLA V3.S4, V6.S4, V8.S4
+	VFMLA V12.S4, V7.S4, V9.S4
+	VFMLA V0.S4, V4.S4, V10.S4
+	FMOVQ F1, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F10, 48(R6)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 29 of 32.
+TEXT ·swish3NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VMOV V6.B16, V18.B16
+	VFMLA V16.S4, V14.S4, V18.S4
+	VMOV V7.B16, V19.B16
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
+	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	FMOVQ F11, 0(R3)
+	FMOVQ F13, 16(R3)
+	FMOVQ F14, 32(R3)
+	FMOVQ F15, 48(R3)
+	MOVD R3, R6
+	ADD R4, R6
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F11
+	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
+	WORD $0x6e2bdd0e // fmul v14.4s, v8.4s, v11.4s
+	WORD $0x6e2bdd2f // fmul v15.4s, v9.4s, v11.4s
+	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
+	VFMLA V2.S4, V5.S4, V13.S4
+	VFMLA V3.S4, V6.S4, V14.S4
+	VFMLA V12.S4, V7.S4, V15.S4
+	VFMLA V0.S4, V4.S4, V11.S4
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD R4, R6
+	FMOVQ 192(R25), F11
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V1.S4, V11.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V8.S4, V11.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V9.S4, V11.S4, V16.S4
+	VFMLA V10.S4, V11.S4, V13.S4
+	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
+	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	FMOVQ 272(R25), F11
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	WORD $0x6e2bdc00 // fmul v0.4s, v0.4s, v11.4s
+	VFMLA V1.S4, V5.S4, V2.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	VFMLA V9.S4, V7.S4, V12.S4
+	VFMLA V10.S4, V4.S4, V0.S4
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 29 of 32.
+TEXT ·swish4NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VMOV V6.B16, V18.B16
+	VFMLA V16.S4, V14.S4, V18.S4
+	VMOV V7.B16, V19.B16
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
+	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	FMOVQ F11, 0(R3)
+	FMOVQ F13, 16(R3)
+	FMOVQ F14, 32(R3)
+	FMOVQ F15, 48(R3)
+	MOVD R3, R6
+	ADD R4, R6
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F11
+	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
+	WORD $0x6e2bdd0e // fmul v14.4s, v8.4s, v11.4s
+	WORD $0x6e2bdd2f // fmul v15.4s, v9.4s, v11.4s
+	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
+	VFMLA V2.S4, V5.S4, V13.S4
+	VFMLA V3.S4, V6.S4, V14.S4
+	VFMLA V12.S4, V7.S4, V15.S4
+	VFMLA V0.S4, V4.S4, V11.S4
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD R4, R6
+	FMOVQ 192(R25), F11
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V1.S4, V11.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V8.S4, V11.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V9.S4, V11.S4, V16.S4
+	VFMLA V10.S4, V11.S4, V13.S4
+	WORD $0x6e2edc2e // fmul v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fdd0f // fmul v15.4s, v8.4s, v15.4s
+	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
+	WORD $0x6e2ddd4d // fmul v13.4s, v10.4s, v13.4s
+	FMOVQ 272(R25), F11
+	WORD $0x6e2bdc51 // fmul v17.4s, v2.4s, v11.4s
+	WORD $0x6e2bdc72 // fmul v18.4s, v3.4s, v11.4s
+	WORD $0x6e2bdd93 // fmul v19.4s, v12.4s, v11.4s
+	WORD $0x6e2bdc0b // fmul v11.4s, v0.4s, v11.4s
+	VFMLA V14.S4, V5.S4, V17.S4
+	VFMLA V15.S4, V6.S4, V18.S4
+	VFMLA V16.S4, V7.S4, V19.S4
+	VFMLA V13.S4, V4.S4, V11.S4
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD R4, R6
+	FMOVQ 208(R25), F11
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V1.S4, V11.S4, V18.S4
+	VMOV V17.B16, V1.B16
+	VFMLA V8.S4, V11.S4, V1.S4
+	VMOV V17.B16, V8.B16
+	VFMLA V9.S4, V11.S4, V8.S4
+	VFMLA V10.S4, V11.S4, V17.S4
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	FMOVQ 288(R25), F1
+	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
+	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
+	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	VFMLA V2.S4, V5.S4, V14.S4
+	VFMLA V3.S4, V6.S4, V15.S4
+	VFMLA V12.S4, V7.S4, V16.S4
+	VFMLA V0.S4, V4.S4, V13.S4
+	FMOVQ F14, 0(R6)
+	FMOVQ F15, 16(R6)
+	FMOVQ F16, 32(R6)
+	FMOVQ F13, 48(R6)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 29 of 32.
+TEXT ·swish5NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VMOV V6.B16, V18.B16
+	VFMLA V16.S4, V14.S4, V18.S4
+	VMOV V7.B16, V19.B16
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
+	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	FMOVQ F11, 0(R3)
+	FMOVQ F13, 16(R3)
+	FMOVQ F14, 32(R3)
+	FMOVQ F15, 48(R3)
+	MOVD R3, R6
+	ADD R4, R6
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F11
+	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
+	WORD $0x6e2bdd0e // fmul v14.4s, v8.4s, v11.4s
+	WORD $0x6e2bdd2f // fmul v15.4s, v9.4s, v11.4s
+	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
+	VFMLA V2.S4, V5.S4, V13.S4
+	VFMLA V3.S4, V6.S4, V14.S4
+	VFMLA V12.S4, V7.S4, V15.S4
+	VFMLA V0.S4, V4.S4, V11.S4
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD R4, R6
+	FMOVQ 192(R25), F11
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V1.S4, V11.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V8.S4, V11.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V9.S4, V11.S4, V16.S4
+	VFMLA V10.S4, V11.S4, V13.S4
+	WORD $0x6e2edc2e // fmul v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fdd0f // fmul v15.4s, v8.4s, v15.4s
+	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
+	WORD $0x6e2ddd4d // fmul v13.4s, v10.4s, v13.4s
+	FMOVQ 272(R25), F11
+	WORD $0x6e2bdc51 // fmul v17.4s, v2.4s, v11.4s
+	WORD $0x6e2bdc72 // fmul v18.4s, v3.4s, v11.4s
+	WORD $0x6e2bdd93 // fmul v19.4s, v12.4s, v11.4s
+	WORD $0x6e2bdc0b // fmul v11.4s, v0.4s, v11.4s
+	VFMLA V14.S4, V5.S4, V17.S4
+	VFMLA V15.S4, V6.S4, V18.S4
+	VFMLA V16.S4, V7.S4, V19.S4
+	VFMLA V13.S4, V4.S4, V11.S4
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD R4, R6
+	FMOVQ 208(R25), F11
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V1.S4, V11.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V8.S4, V11.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V9.S4, V11.S4, V20.S4
+	VFMLA V10.S4, V11.S4, V17.S4
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	FMOVQ 288(R25), F11
+	WORD $0x6e2bddce // fmul v14.4s, v14.4s, v11.4s
+	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
+	WORD $0x6e2bde10 // fmul v16.4s, v16.4s, v11.4s
+	WORD $0x6e2bddad // fmul v13.4s, v13.4s, v11.4s
+	VFMLA V2.S4, V5.S4, V14.S4
+	VFMLA V3.S4, V6.S4, V15.S4
+	VFMLA V12.S4, V7.S4, V16.S4
+	VFMLA V0.S4, V4.S4, V13.S4
+	FMOVQ F14, 0(R6)
+	FMOVQ F15, 16(R6)
+	FMOVQ F16, 32(R6)
+	FMOVQ F13, 48(R6)
+	ADD R4, R6
+	FMOVQ 224(R25), F11
+	FMOVQ 240(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V1.S4, V11.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V8.S4, V11.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V9.S4, V11.S4, V16.S4
+	VFMLA V10.S4, V11.S4, V13.S4
+	FMOVQ 144(R25), F11
+	VMOV V11.B16, V17.B16
+	VFMLA V1.S4, V14.S4, V17.S4
+	VMOV V11.B16, V14.B16
+	VFMLA V8.S4, V15.S4, V14.S4
+	VMOV V11.B16, V15.B16
+	VFMLA V9.S4, V16.S4, V15.S4
+	VFMLA V10.S4, V13.S4, V11.S4
+	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
+	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
+	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	FMOVQ 304(R25), F11
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	WORD $0x6e2bdc00 // fmul v0.4s, v0.4s, v11.4s
+	VFMLA V1.S4, V5.S4, V2.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	VFMLA V9.S4, V7.S4, V12.S4
+	VFMLA V10.S4, V4.S4, V0.S4
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 26 of 32.
+TEXT ·tanh0NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 320(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	FMOVQ 336(R25), F8
+	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VFMLA V16.S4, V9.S4, V5.S4
+	VFMLA V16.S4, V14.S4, V6.S4
+	VFMLA V16.S4, V15.S4, V7.S4
+	VFMLA V16.S4, V8.S4, V4.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V5.S4
+	VFMLA V16.S4, V14.S4, V6.S4
+	VFMLA V16.S4, V15.S4, V7.S4
+	VFMLA V16.S4, V8.S4, V4.S4
+	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
+	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V8.S4, V16.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V9.S4, V16.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V14.S4, V16.S4, V20.S4
+	VFMLA V15.S4, V16.S4, V17.S4
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -8251,7 +7888,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -8260,7 +7897,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -8269,7 +7906,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -8310,12 +7947,12 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -8352,8 +7989,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -8361,8 +7998,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -8390,7 +8027,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -8399,7 +8036,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -8408,7 +8045,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -8421,12 +8058,12 @@ bundle2:
 	FMOVQ F14, 16(R2)
 	FMOVQ F15, 32(R2)
 	FMOVQ F8, 48(R2)
-	FMOVQ 48(R25), F0
+	FMOVQ 176(R25), F0
 	VEOR V0.B16, V9.B16, V1.B16
 	VEOR V0.B16, V14.B16, V2.B16
 	VEOR V0.B16, V15.B16, V3.B16
 	VEOR V0.B16, V8.B16, V0.B16
-	FMOVQ 192(R25), F4
+	FMOVQ 144(R25), F4
 	VMOV V4.B16, V5.B16
 	VFMLA V9.S4, V1.S4, V5.S4
 	VMOV V4.B16, V1.B16
@@ -8466,12 +8103,12 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -8508,8 +8145,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -8517,8 +8154,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -8546,7 +8183,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -8555,7 +8192,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -8564,7 +8201,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -8577,12 +8214,12 @@ bundle2:
 	FMOVQ F14, 16(R2)
 	FMOVQ F15, 32(R2)
 	FMOVQ F8, 48(R2)
-	FMOVQ 48(R25), F0
+	FMOVQ 176(R25), F0
 	VEOR V0.B16, V9.B16, V1.B16
 	VEOR V0.B16, V14.B16, V2.B16
 	VEOR V0.B16, V15.B16, V3.B16
 	VEOR V0.B16, V8.B16, V0.B16
-	FMOVQ 192(R25), F4
+	FMOVQ 144(R25), F4
 	VMOV V4.B16, V5.B16
 	VFMLA V9.S4, V1.S4, V5.S4
 	VMOV V4.B16, V1.B16
@@ -8596,7 +8233,7 @@ bundle2:
 	FMOVQ F4, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 400(R25), F0
+	FMOVQ 432(R25), F0
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
 	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
@@ -8637,12 +8274,12 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -8679,8 +8316,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -8688,8 +8325,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -8717,7 +8354,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -8726,7 +8363,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -8735,7 +8372,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -8748,12 +8385,12 @@ bundle2:
 	FMOVQ F14, 16(R2)
 	FMOVQ F15, 32(R2)
 	FMOVQ F8, 48(R2)
-	FMOVQ 48(R25), F0
+	FMOVQ 176(R25), F0
 	VEOR V0.B16, V9.B16, V1.B16
 	VEOR V0.B16, V14.B16, V2.B16
 	VEOR V0.B16, V15.B16, V3.B16
 	VEOR V0.B16, V8.B16, V0.B16
-	FMOVQ 192(R25), F4
+	FMOVQ 144(R25), F4
 	VMOV V4.B16, V5.B16
 	VFMLA V9.S4, V1.S4, V5.S4
 	VMOV V4.B16, V1.B16
@@ -8767,7 +8404,7 @@ bundle2:
 	FMOVQ F4, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 400(R25), F0
+	FMOVQ 432(R25), F0
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
 	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
@@ -8781,8 +8418,8 @@ bundle2:
 	FMOVQ F15, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 208(R25), F0
-	FMOVQ 320(R25), F3
+	FMOVQ 192(R25), F0
+	FMOVQ 288(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -8826,12 +8463,12 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -8868,8 +8505,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -8877,8 +8514,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -8906,7 +8543,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -8915,7 +8552,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -8924,7 +8561,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -8937,12 +8574,12 @@ bundle2:
 	FMOVQ F14, 16(R2)
 	FMOVQ F15, 32(R2)
 	FMOVQ F8, 48(R2)
-	FMOVQ 48(R25), F0
+	FMOVQ 176(R25), F0
 	VEOR V0.B16, V9.B16, V1.B16
 	VEOR V0.B16, V14.B16, V2.B16
 	VEOR V0.B16, V15.B16, V3.B16
 	VEOR V0.B16, V8.B16, V0.B16
-	FMOVQ 192(R25), F4
+	FMOVQ 144(R25), F4
 	VMOV V4.B16, V5.B16
 	VFMLA V9.S4, V1.S4, V5.S4
 	VMOV V4.B16, V1.B16
@@ -8956,7 +8593,7 @@ bundle2:
 	FMOVQ F4, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 400(R25), F0
+	FMOVQ 432(R25), F0
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
 	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
@@ -8970,8 +8607,8 @@ bundle2:
 	FMOVQ F15, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 208(R25), F0
-	FMOVQ 320(R25), F3
+	FMOVQ 192(R25), F0
+	FMOVQ 288(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -8988,8 +8625,8 @@ bundle2:
 	FMOVQ F10, 32(R6)
 	FMOVQ F3, 48(R6)
 	ADD R4, R6
-	FMOVQ 224(R25), F0
-	FMOVQ 320(R25), F3
+	FMOVQ 208(R25), F0
+	FMOVQ 288(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V3.B16, V5.B16
@@ -9033,12 +8670,12 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -9075,8 +8712,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -9084,8 +8721,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -9113,7 +8750,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -9122,7 +8759,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -9131,7 +8768,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -9144,12 +8781,12 @@ bundle2:
 	FMOVQ F14, 16(R2)
 	FMOVQ F15, 32(R2)
 	FMOVQ F8, 48(R2)
-	FMOVQ 48(R25), F0
+	FMOVQ 176(R25), F0
 	VEOR V0.B16, V9.B16, V1.B16
 	VEOR V0.B16, V14.B16, V2.B16
 	VEOR V0.B16, V15.B16, V3.B16
 	VEOR V0.B16, V8.B16, V0.B16
-	FMOVQ 192(R25), F4
+	FMOVQ 144(R25), F4
 	VMOV V4.B16, V5.B16
 	VFMLA V9.S4, V1.S4, V5.S4
 	VMOV V4.B16, V1.B16
@@ -9163,7 +8800,7 @@ bundle2:
 	FMOVQ F4, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 400(R25), F0
+	FMOVQ 432(R25), F0
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
 	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
@@ -9177,8 +8814,8 @@ bundle2:
 	FMOVQ F15, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 208(R25), F0
-	FMOVQ 320(R25), F3
+	FMOVQ 192(R25), F0
+	FMOVQ 288(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -9195,8 +8832,8 @@ bundle2:
 	FMOVQ F10, 32(R6)
 	FMOVQ F3, 48(R6)
 	ADD R4, R6
-	FMOVQ 224(R25), F0
-	FMOVQ 320(R25), F3
+	FMOVQ 208(R25), F0
+	FMOVQ 288(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -9213,8 +8850,8 @@ bundle2:
 	FMOVQ F15, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 240(R25), F0
-	FMOVQ 416(R25), F3
+	FMOVQ 224(R25), F0
+	FMOVQ 448(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -9222,7 +8859,7 @@ bundle2:
 	VMOV V3.B16, V8.B16
 	VFMLA V2.S4, V0.S4, V8.S4
 	VFMLA V4.S4, V0.S4, V3.S4
-	FMOVQ 432(R25), F0
+	FMOVQ 464(R25), F0
 	VMOV V0.B16, V9.B16
 	VFMLA V5.S4, V6.S4, V9.S4
 	VMOV V0.B16, V6.B16
@@ -9266,7 +8903,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -9274,15 +8911,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -9295,12 +8932,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -9321,8 +8958,8 @@ bundle2:
 	WORD $0x6e21dca7 // fmul v7.4s, v5.4s, v1.4s
 	WORD $0x6e22dd48 // fmul v8.4s, v10.4s, v2.4s
 	WORD $0x6e23dd69 // fmul v9.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F12
-	FMOVQ 544(R25), F13
+	FMOVQ 560(R25), F12
+	FMOVQ 576(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -9330,7 +8967,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 560(R25), F12
+	FMOVQ 592(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -9338,7 +8975,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 576(R25), F13
+	FMOVQ 608(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V4.B16
@@ -9382,7 +9019,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -9390,15 +9027,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -9411,12 +9048,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -9437,8 +9074,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -9446,7 +9083,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -9454,7 +9091,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -9470,8 +9107,8 @@ bundle2:
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
 	FMOVQ F3, 48(R2)
-	FMOVQ 592(R25), F0
-	FMOVQ 608(R25), F1
+	FMOVQ 624(R25), F0
+	FMOVQ 640(R25), F1
 	VMOV V1.B16, V2.B16
 	VFMLA V4.S4, V0.S4, V2.S4
 	VMOV V1.B16, V3.B16
@@ -9479,7 +9116,7 @@ bundle2:
 	VMOV V1.B16, V12.B16
 	VFMLA V10.S4, V0.S4, V12.S4
 	VFMLA V11.S4, V0.S4, V1.S4
-	FMOVQ 624(R25), F0
+	FMOVQ 656(R25), F0
 	VMOV V0.B16, V13.B16
 	VFMLA V4.S4, V2.S4, V13.S4
 	VMOV V0.B16, V2.B16
@@ -9487,7 +9124,7 @@ bundle2:
 	VMOV V0.B16, V3.B16
 	VFMLA V10.S4, V12.S4, V3.S4
 	VFMLA V11.S4, V1.S4, V0.S4
-	FMOVQ 640(R25), F1
+	FMOVQ 672(R25), F1
 	VMOV V1.B16, V12.B16
 	VFMLA V4.S4, V13.S4, V12.S4
 	VMOV V1.B16, V13.B16
@@ -9495,7 +9132,7 @@ bundle2:
 	VMOV V1.B16, V2.B16
 	VFMLA V10.S4, V3.S4, V2.S4
 	VFMLA V11.S4, V0.S4, V1.S4
-	FMOVQ 656(R25), F0
+	FMOVQ 688(R25), F0
 	VMOV V0.B16, V3.B16
 	VFMLA V4.S4, V12.S4, V3.S4
 	VMOV V0.B16, V12.B16
@@ -9503,7 +9140,7 @@ bundle2:
 	VMOV V0.B16, V13.B16
 	VFMLA V10.S4, V2.S4, V13.S4
 	VFMLA V11.S4, V1.S4, V0.S4
-	FMOVQ 192(R25), F1
+	FMOVQ 144(R25), F1
 	VMOV V1.B16, V2.B16
 	VFMLA V4.S4, V3.S4, V2.S4
 	VMOV V1.B16, V3.B16
@@ -9547,7 +9184,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -9555,15 +9192,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -9576,12 +9213,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -9602,8 +9239,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -9611,7 +9248,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -9619,7 +9256,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -9635,8 +9272,8 @@ bundle2:
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
 	FMOVQ F3, 48(R2)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -9644,7 +9281,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -9652,7 +9289,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -9660,7 +9297,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -9668,7 +9305,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -9686,7 +9323,7 @@ bundle2:
 	FMOVQ F13, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VEOR V4.B16, V0.B16, V0.B16
 	VEOR V4.B16, V1.B16, V1.B16
 	VEOR V4.B16, V2.B16, V2.B16
@@ -9723,7 +9360,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -9731,15 +9368,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -9752,12 +9389,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -9778,8 +9415,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -9787,7 +9424,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -9795,7 +9432,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -9811,8 +9448,8 @@ bundle2:
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
 	FMOVQ F3, 48(R2)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -9820,7 +9457,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -9828,7 +9465,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -9836,7 +9473,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -9844,7 +9481,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -9862,7 +9499,7 @@ bundle2:
 	FMOVQ F13, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
@@ -9872,7 +9509,7 @@ bundle2:
 	FMOVQ F2, 32(R6)
 	FMOVQ F3, 48(R6)
 	ADD R4, R6
-	FMOVQ 48(R25), F0
+	FMOVQ 176(R25), F0
 	VEOR V0.B16, V14.B16, V14.B16
 	VEOR V0.B16, V4.B16, V4.B16
 	VEOR V0.B16, V5.B16, V5.B16
@@ -9909,7 +9546,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -9917,15 +9554,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -9938,12 +9575,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -9964,8 +9601,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -9973,7 +9610,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -9981,7 +9618,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -9997,8 +9634,8 @@ bundle2:
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
 	FMOVQ F3, 48(R2)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -10006,7 +9643,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -10014,7 +9651,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -10022,7 +9659,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -10030,7 +9667,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -10048,7 +9685,7 @@ bundle2:
 	FMOVQ F13, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V7.B16
 	VEOR V6.B16, V1.B16, V8.B16
 	VEOR V6.B16, V2.B16, V9.B16
@@ -10058,7 +9695,7 @@ bundle2:
 	FMOVQ F9, 32(R6)
 	FMOVQ F6, 48(R6)
 	ADD R4, R6
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V14.B16, V14.B16
 	VEOR V6.B16, V4.B16, V4.B16
 	VEOR V6.B16, V5.B16, V5.B16
@@ -10100,7 +9737,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -10108,15 +9745,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -10129,12 +9766,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -10155,8 +9792,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -10164,7 +9801,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -10172,7 +9809,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -10188,8 +9825,8 @@ bundle2:
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
 	FMOVQ F3, 48(R2)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -10197,7 +9834,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -10205,7 +9842,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -10213,7 +9850,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -10221,7 +9858,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -10239,7 +9876,7 @@ bundle2:
 	FMOVQ F13, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V7.B16
 	VEOR V6.B16, V1.B16, V8.B16
 	VEOR V6.B16, V2.B16, V9.B16
@@ -10249,7 +9886,7 @@ bundle2:
 	FMOVQ F9, 32(R6)
 	FMOVQ F6, 48(R6)
 	ADD R4, R6
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V14.B16, V7.B16
 	VEOR V6.B16, V4.B16, V8.B16
 	VEOR V6.B16, V5.B16, V9.B16
@@ -10277,7 +9914,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 21 of 32.
 TEXT ·sigmoidJet1NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -10303,155 +9940,129 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
 	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
-	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
 	MOVD $20(R7), R24
-	VLD1R (R24), [V3.S4]
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
-	WORD $0x4ea1d465 // fsub v5.4s, v3.4s, v1.4s
-	WORD $0x4ea2d466 // fsub v6.4s, v3.4s, v2.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed401 // fsub v1.4s, v0.4s, v14.4s
+	WORD $0x4eafd402 // fsub v2.4s, v0.4s, v15.4s
+	WORD $0x4eb0d403 // fsub v3.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
 	MOVD $16(R7), R24
-	VLD1R (R24), [V7.S4]
-	VMOV V7.B16, V8.B16
-	VFMLA V4.S4, V0.S4, V8.S4
-	VMOV V7.B16, V0.B16
-	VFMLA V5.S4, V1.S4, V0.S4
-	VMOV V7.B16, V1.B16
-	VFMLA V6.S4, V2.S4, V1.S4
-	VFMLA V3.S4, V9.S4, V7.S4
+	VLD1R (R24), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VFMLA V1.S4, V14.S4, V5.S4
+	VMOV V4.B16, V1.B16
+	VFMLA V2.S4, V15.S4, V1.S4
+	VMOV V4.B16, V2.B16
+	VFMLA V3.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V13.S4, V4.S4
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
-	FMOVQ F8, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F7, 48(R2)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F5, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F4, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -10461,7 +10072,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 21 of 32.
 TEXT ·sigmoidJet2NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -10487,169 +10098,143 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
 	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
-	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
 	MOVD $20(R7), R24
-	VLD1R (R24), [V3.S4]
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
-	WORD $0x4ea1d465 // fsub v5.4s, v3.4s, v1.4s
-	WORD $0x4ea2d466 // fsub v6.4s, v3.4s, v2.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed401 // fsub v1.4s, v0.4s, v14.4s
+	WORD $0x4eafd402 // fsub v2.4s, v0.4s, v15.4s
+	WORD $0x4eb0d403 // fsub v3.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
 	MOVD $16(R7), R24
-	VLD1R (R24), [V7.S4]
-	VMOV V7.B16, V8.B16
-	VFMLA V4.S4, V0.S4, V8.S4
-	VMOV V7.B16, V0.B16
-	VFMLA V5.S4, V1.S4, V0.S4
-	VMOV V7.B16, V1.B16
-	VFMLA V6.S4, V2.S4, V1.S4
-	VFMLA V3.S4, V9.S4, V7.S4
+	VLD1R (R24), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VFMLA V1.S4, V14.S4, V5.S4
+	VMOV V4.B16, V1.B16
+	VFMLA V2.S4, V15.S4, V1.S4
+	VMOV V4.B16, V2.B16
+	VFMLA V3.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V13.S4, V4.S4
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	FMOVQ F2, 0(R2)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	FMOVQ F0, 0(R2)
 	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
-	FMOVQ F8, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F7, 48(R2)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F5, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F4, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -10659,7 +10244,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 21 of 32.
 TEXT ·sigmoidJet3NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -10685,183 +10270,157 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
 	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
-	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
 	MOVD $20(R7), R24
-	VLD1R (R24), [V3.S4]
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
-	WORD $0x4ea1d465 // fsub v5.4s, v3.4s, v1.4s
-	WORD $0x4ea2d466 // fsub v6.4s, v3.4s, v2.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed401 // fsub v1.4s, v0.4s, v14.4s
+	WORD $0x4eafd402 // fsub v2.4s, v0.4s, v15.4s
+	WORD $0x4eb0d403 // fsub v3.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
 	MOVD $16(R7), R24
-	VLD1R (R24), [V7.S4]
-	VMOV V7.B16, V8.B16
-	VFMLA V4.S4, V0.S4, V8.S4
-	VMOV V7.B16, V0.B16
-	VFMLA V5.S4, V1.S4, V0.S4
-	VMOV V7.B16, V1.B16
-	VFMLA V6.S4, V2.S4, V1.S4
-	VFMLA V3.S4, V9.S4, V7.S4
+	VLD1R (R24), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VFMLA V1.S4, V14.S4, V5.S4
+	VMOV V4.B16, V1.B16
+	VFMLA V2.S4, V15.S4, V1.S4
+	VMOV V4.B16, V2.B16
+	VFMLA V3.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V13.S4, V4.S4
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	FMOVQ F2, 0(R2)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	FMOVQ F0, 0(R2)
 	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
-	ADD R8, R2
-	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
-	ADD R8, R2
-	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
-	FMOVQ F8, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
+	FMOVQ F6, 32(R2)
 	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F5, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F4, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -10871,7 +10430,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 21 of 32.
 TEXT ·sigmoidJet4NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -10897,197 +10456,171 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
 	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
-	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
 	MOVD $20(R7), R24
-	VLD1R (R24), [V3.S4]
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
-	WORD $0x4ea1d465 // fsub v5.4s, v3.4s, v1.4s
-	WORD $0x4ea2d466 // fsub v6.4s, v3.4s, v2.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed401 // fsub v1.4s, v0.4s, v14.4s
+	WORD $0x4eafd402 // fsub v2.4s, v0.4s, v15.4s
+	WORD $0x4eb0d403 // fsub v3.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
 	MOVD $16(R7), R24
-	VLD1R (R24), [V7.S4]
-	VMOV V7.B16, V8.B16
-	VFMLA V4.S4, V0.S4, V8.S4
-	VMOV V7.B16, V0.B16
-	VFMLA V5.S4, V1.S4, V0.S4
-	VMOV V7.B16, V1.B16
-	VFMLA V6.S4, V2.S4, V1.S4
-	VFMLA V3.S4, V9.S4, V7.S4
+	VLD1R (R24), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VFMLA V1.S4, V14.S4, V5.S4
+	VMOV V4.B16, V1.B16
+	VFMLA V2.S4, V15.S4, V1.S4
+	VMOV V4.B16, V2.B16
+	VFMLA V3.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V13.S4, V4.S4
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	FMOVQ F2, 0(R2)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	FMOVQ F0, 0(R2)
 	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
-	ADD R8, R2
-	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
-	ADD R8, R2
-	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
-	ADD R8, R2
-	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
-	FMOVQ F8, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
+	FMOVQ F6, 32(R2)
 	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F5, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F4, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -11097,7 +10630,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 21 of 32.
 TEXT ·sigmoidJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -11123,193 +10656,167 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
-	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
-	FMOVQ 400(R25), F3
-	MOVD $20(R7), R24
-	VLD1R (R24), [V4.S4]
-	VMOV V4.B16, V5.B16
-	VFMLA V3.S4, V0.S4, V5.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
 	VMOV V4.B16, V6.B16
-	VFMLA V3.S4, V1.S4, V6.S4
+	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
-	VFMLA V3.S4, V2.S4, V7.S4
-	VFMLA V3.S4, V9.S4, V4.S4
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 432(R25), F0
 	MOVD $20(R7), R24
-	VLD1R (R24), [V3.S4]
-	WORD $0x4ea0d468 // fsub v8.4s, v3.4s, v0.4s
-	WORD $0x4ea1d46a // fsub v10.4s, v3.4s, v1.4s
-	WORD $0x4ea2d46b // fsub v11.4s, v3.4s, v2.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V14.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V15.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V0.S4, V13.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed405 // fsub v5.4s, v0.4s, v14.4s
+	WORD $0x4eafd406 // fsub v6.4s, v0.4s, v15.4s
+	WORD $0x4eb0d407 // fsub v7.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
 	MOVD $16(R7), R24
-	VLD1R (R24), [V12.S4]
-	VMOV V12.B16, V13.B16
-	VFMLA V8.S4, V0.S4, V13.S4
-	VMOV V12.B16, V0.B16
-	VFMLA V10.S4, V1.S4, V0.S4
-	VMOV V12.B16, V1.B16
-	VFMLA V11.S4, V2.S4, V1.S4
-	VFMLA V3.S4, V9.S4, V12.S4
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V14.S4, V9.S4
+	VMOV V8.B16, V5.B16
+	VFMLA V6.S4, V15.S4, V5.S4
+	VMOV V8.B16, V6.B16
+	VFMLA V7.S4, V16.S4, V6.S4
+	VFMLA V0.S4, V13.S4, V8.S4
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $0(R7), R24
-	VLD1R (R24), [V10.S4]
-	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
-	WORD $0x6e2adc6e // fmul v14.4s, v3.4s, v10.4s
-	WORD $0x6e2add0f // fmul v15.4s, v8.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
-	WORD $0x6e28ddef // fmul v15.4s, v15.4s, v8.4s
-	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	VLD1R (R24), [V12.S4]
+	WORD $0x6e2cdc0d // fmul v13.4s, v0.4s, v12.4s
+	WORD $0x6e2cdcee // fmul v14.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e27ddce // fmul v14.4s, v14.4s, v7.4s
+	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
-	VFMLA V11.S4, V5.S4, V2.S4
-	VFMLA V14.S4, V6.S4, V3.S4
-	VFMLA V15.S4, V7.S4, V8.S4
-	VFMLA V10.S4, V4.S4, V9.S4
-	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
-	FMOVQ F13, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F12, 48(R2)
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V13.S4, V2.S4, V0.S4
+	VFMLA V14.S4, V3.S4, V7.S4
+	VFMLA V15.S4, V4.S4, V10.S4
+	VFMLA V12.S4, V1.S4, V11.S4
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -11319,7 +10826,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 21 of 32.
 TEXT ·sigmoidJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -11345,217 +10852,191 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
-	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
-	FMOVQ 400(R25), F3
-	MOVD $20(R7), R24
-	VLD1R (R24), [V4.S4]
-	VMOV V4.B16, V5.B16
-	VFMLA V3.S4, V0.S4, V5.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
 	VMOV V4.B16, V6.B16
-	VFMLA V3.S4, V1.S4, V6.S4
+	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
-	VFMLA V3.S4, V2.S4, V7.S4
-	VFMLA V3.S4, V9.S4, V4.S4
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 432(R25), F0
 	MOVD $20(R7), R24
-	VLD1R (R24), [V3.S4]
-	WORD $0x4ea0d468 // fsub v8.4s, v3.4s, v0.4s
-	WORD $0x4ea1d46a // fsub v10.4s, v3.4s, v1.4s
-	WORD $0x4ea2d46b // fsub v11.4s, v3.4s, v2.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V14.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V15.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V0.S4, V13.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed405 // fsub v5.4s, v0.4s, v14.4s
+	WORD $0x4eafd406 // fsub v6.4s, v0.4s, v15.4s
+	WORD $0x4eb0d407 // fsub v7.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
 	MOVD $16(R7), R24
-	VLD1R (R24), [V12.S4]
-	VMOV V12.B16, V13.B16
-	VFMLA V8.S4, V0.S4, V13.S4
-	VMOV V12.B16, V0.B16
-	VFMLA V10.S4, V1.S4, V0.S4
-	VMOV V12.B16, V1.B16
-	VFMLA V11.S4, V2.S4, V1.S4
-	VFMLA V3.S4, V9.S4, V12.S4
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V14.S4, V9.S4
+	VMOV V8.B16, V5.B16
+	VFMLA V6.S4, V15.S4, V5.S4
+	VMOV V8.B16, V6.B16
+	VFMLA V7.S4, V16.S4, V6.S4
+	VFMLA V0.S4, V13.S4, V8.S4
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $0(R7), R24
-	VLD1R (R24), [V10.S4]
-	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
-	WORD $0x6e2adc6e // fmul v14.4s, v3.4s, v10.4s
-	WORD $0x6e2add0f // fmul v15.4s, v8.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
-	WORD $0x6e28ddef // fmul v15.4s, v15.4s, v8.4s
-	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	VLD1R (R24), [V12.S4]
+	WORD $0x6e2cdc0d // fmul v13.4s, v0.4s, v12.4s
+	WORD $0x6e2cdcee // fmul v14.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e27ddce // fmul v14.4s, v14.4s, v7.4s
+	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $4(R7), R24
 	VLD1R (R24), [V16.S4]
-	WORD $0x6e30dc51 // fmul v17.4s, v2.4s, v16.4s
-	WORD $0x6e30dc72 // fmul v18.4s, v3.4s, v16.4s
-	WORD $0x6e30dd13 // fmul v19.4s, v8.4s, v16.4s
-	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
-	VFMLA V2.S4, V17.S4, V11.S4
-	VFMLA V3.S4, V18.S4, V14.S4
-	VFMLA V8.S4, V19.S4, V15.S4
-	VFMLA V9.S4, V16.S4, V10.S4
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e30dc11 // fmul v17.4s, v0.4s, v16.4s
+	WORD $0x6e30dcf2 // fmul v18.4s, v7.4s, v16.4s
+	WORD $0x6e30dd53 // fmul v19.4s, v10.4s, v16.4s
+	WORD $0x6e30dd70 // fmul v16.4s, v11.4s, v16.4s
+	VFMLA V0.S4, V17.S4, V13.S4
+	VFMLA V7.S4, V18.S4, V14.S4
+	VFMLA V10.S4, V19.S4, V15.S4
+	VFMLA V11.S4, V16.S4, V12.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
-	VFMLA V11.S4, V5.S4, V2.S4
-	VFMLA V14.S4, V6.S4, V3.S4
-	VFMLA V15.S4, V7.S4, V8.S4
-	VFMLA V10.S4, V4.S4, V9.S4
-	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
-	FMOVQ F13, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F12, 48(R2)
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V13.S4, V2.S4, V0.S4
+	VFMLA V14.S4, V3.S4, V7.S4
+	VFMLA V15.S4, V4.S4, V10.S4
+	VFMLA V12.S4, V1.S4, V11.S4
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -11565,7 +11046,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 21 of 32.
 TEXT ·sigmoidJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -11591,241 +11072,215 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
-	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
-	FMOVQ 400(R25), F3
-	MOVD $20(R7), R24
-	VLD1R (R24), [V4.S4]
-	VMOV V4.B16, V5.B16
-	VFMLA V3.S4, V0.S4, V5.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
 	VMOV V4.B16, V6.B16
-	VFMLA V3.S4, V1.S4, V6.S4
+	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
-	VFMLA V3.S4, V2.S4, V7.S4
-	VFMLA V3.S4, V9.S4, V4.S4
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 432(R25), F0
 	MOVD $20(R7), R24
-	VLD1R (R24), [V3.S4]
-	WORD $0x4ea0d468 // fsub v8.4s, v3.4s, v0.4s
-	WORD $0x4ea1d46a // fsub v10.4s, v3.4s, v1.4s
-	WORD $0x4ea2d46b // fsub v11.4s, v3.4s, v2.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V14.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V15.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V0.S4, V13.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed405 // fsub v5.4s, v0.4s, v14.4s
+	WORD $0x4eafd406 // fsub v6.4s, v0.4s, v15.4s
+	WORD $0x4eb0d407 // fsub v7.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
 	MOVD $16(R7), R24
-	VLD1R (R24), [V12.S4]
-	VMOV V12.B16, V13.B16
-	VFMLA V8.S4, V0.S4, V13.S4
-	VMOV V12.B16, V0.B16
-	VFMLA V10.S4, V1.S4, V0.S4
-	VMOV V12.B16, V1.B16
-	VFMLA V11.S4, V2.S4, V1.S4
-	VFMLA V3.S4, V9.S4, V12.S4
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V14.S4, V9.S4
+	VMOV V8.B16, V5.B16
+	VFMLA V6.S4, V15.S4, V5.S4
+	VMOV V8.B16, V6.B16
+	VFMLA V7.S4, V16.S4, V6.S4
+	VFMLA V0.S4, V13.S4, V8.S4
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $0(R7), R24
-	VLD1R (R24), [V10.S4]
-	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
-	WORD $0x6e2adc6e // fmul v14.4s, v3.4s, v10.4s
-	WORD $0x6e2add0f // fmul v15.4s, v8.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
-	WORD $0x6e28ddef // fmul v15.4s, v15.4s, v8.4s
-	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	VLD1R (R24), [V12.S4]
+	WORD $0x6e2cdc0d // fmul v13.4s, v0.4s, v12.4s
+	WORD $0x6e2cdcee // fmul v14.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e27ddce // fmul v14.4s, v14.4s, v7.4s
+	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $4(R7), R24
 	VLD1R (R24), [V16.S4]
-	WORD $0x6e30dc51 // fmul v17.4s, v2.4s, v16.4s
-	WORD $0x6e30dc72 // fmul v18.4s, v3.4s, v16.4s
-	WORD $0x6e30dd13 // fmul v19.4s, v8.4s, v16.4s
-	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
-	VFMLA V2.S4, V17.S4, V11.S4
-	VFMLA V3.S4, V18.S4, V14.S4
-	VFMLA V8.S4, V19.S4, V15.S4
-	VFMLA V9.S4, V16.S4, V10.S4
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e30dc11 // fmul v17.4s, v0.4s, v16.4s
+	WORD $0x6e30dcf2 // fmul v18.4s, v7.4s, v16.4s
+	WORD $0x6e30dd53 // fmul v19.4s, v10.4s, v16.4s
+	WORD $0x6e30dd70 // fmul v16.4s, v11.4s, v16.4s
+	VFMLA V0.S4, V17.S4, V13.S4
+	VFMLA V7.S4, V18.S4, V14.S4
+	VFMLA V10.S4, V19.S4, V15.S4
+	VFMLA V11.S4, V16.S4, V12.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $8(R7), R24
 	VLD1R (R24), [V16.S4]
-	WORD $0x6e30dc51 // fmul v17.4s, v2.4s, v16.4s
-	WORD $0x6e30dc72 // fmul v18.4s, v3.4s, v16.4s
-	WORD $0x6e30dd13 // fmul v19.4s, v8.4s, v16.4s
-	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
-	VFMLA V2.S4, V17.S4, V11.S4
-	VFMLA V3.S4, V18.S4, V14.S4
-	VFMLA V8.S4, V19.S4, V15.S4
-	VFMLA V9.S4, V16.S4, V10.S4
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e30dc11 // fmul v17.4s, v0.4s, v16.4s
+	WORD $0x6e30dcf2 // fmul v18.4s, v7.4s, v16.4s
+	WORD $0x6e30dd53 // fmul v19.4s, v10.4s, v16.4s
+	WORD $0x6e30dd70 // fmul v16.4s, v11.4s, v16.4s
+	VFMLA V0.S4, V17.S4, V13.S4
+	VFMLA V7.S4, V18.S4, V14.S4
+	VFMLA V10.S4, V19.S4, V15.S4
+	VFMLA V11.S4, V16.S4, V12.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
-	VFMLA V11.S4, V5.S4, V2.S4
-	VFMLA V14.S4, V6.S4, V3.S4
-	VFMLA V15.S4, V7.S4, V8.S4
-	VFMLA V10.S4, V4.S4, V9.S4
-	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
-	FMOVQ F13, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F12, 48(R2)
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V13.S4, V2.S4, V0.S4
+	VFMLA V14.S4, V3.S4, V7.S4
+	VFMLA V15.S4, V4.S4, V10.S4
+	VFMLA V12.S4, V1.S4, V11.S4
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -11835,7 +11290,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 21 of 32.
 TEXT ·sigmoidJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -11861,265 +11316,239 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
-	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
-	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
-	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
-	VSHL $23, V11.S4, V11.S4
-	VSHL $23, V12.S4, V12.S4
-	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
-	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
-	FMOVQ 400(R25), F3
-	MOVD $20(R7), R24
-	VLD1R (R24), [V4.S4]
-	VMOV V4.B16, V5.B16
-	VFMLA V3.S4, V0.S4, V5.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
 	VMOV V4.B16, V6.B16
-	VFMLA V3.S4, V1.S4, V6.S4
+	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
-	VFMLA V3.S4, V2.S4, V7.S4
-	VFMLA V3.S4, V9.S4, V4.S4
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 432(R25), F0
 	MOVD $20(R7), R24
-	VLD1R (R24), [V3.S4]
-	WORD $0x4ea0d468 // fsub v8.4s, v3.4s, v0.4s
-	WORD $0x4ea1d46a // fsub v10.4s, v3.4s, v1.4s
-	WORD $0x4ea2d46b // fsub v11.4s, v3.4s, v2.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V14.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V15.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V0.S4, V13.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed405 // fsub v5.4s, v0.4s, v14.4s
+	WORD $0x4eafd406 // fsub v6.4s, v0.4s, v15.4s
+	WORD $0x4eb0d407 // fsub v7.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
 	MOVD $16(R7), R24
-	VLD1R (R24), [V12.S4]
-	VMOV V12.B16, V13.B16
-	VFMLA V8.S4, V0.S4, V13.S4
-	VMOV V12.B16, V0.B16
-	VFMLA V10.S4, V1.S4, V0.S4
-	VMOV V12.B16, V1.B16
-	VFMLA V11.S4, V2.S4, V1.S4
-	VFMLA V3.S4, V9.S4, V12.S4
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V14.S4, V9.S4
+	VMOV V8.B16, V5.B16
+	VFMLA V6.S4, V15.S4, V5.S4
+	VMOV V8.B16, V6.B16
+	VFMLA V7.S4, V16.S4, V6.S4
+	VFMLA V0.S4, V13.S4, V8.S4
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $0(R7), R24
-	VLD1R (R24), [V10.S4]
-	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
-	WORD $0x6e2adc6e // fmul v14.4s, v3.4s, v10.4s
-	WORD $0x6e2add0f // fmul v15.4s, v8.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
-	WORD $0x6e28ddef // fmul v15.4s, v15.4s, v8.4s
-	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	VLD1R (R24), [V12.S4]
+	WORD $0x6e2cdc0d // fmul v13.4s, v0.4s, v12.4s
+	WORD $0x6e2cdcee // fmul v14.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e27ddce // fmul v14.4s, v14.4s, v7.4s
+	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $4(R7), R24
 	VLD1R (R24), [V16.S4]
-	WORD $0x6e30dc51 // fmul v17.4s, v2.4s, v16.4s
-	WORD $0x6e30dc72 // fmul v18.4s, v3.4s, v16.4s
-	WORD $0x6e30dd13 // fmul v19.4s, v8.4s, v16.4s
-	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
-	VFMLA V2.S4, V17.S4, V11.S4
-	VFMLA V3.S4, V18.S4, V14.S4
-	VFMLA V8.S4, V19.S4, V15.S4
-	VFMLA V9.S4, V16.S4, V10.S4
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e30dc11 // fmul v17.4s, v0.4s, v16.4s
+	WORD $0x6e30dcf2 // fmul v18.4s, v7.4s, v16.4s
+	WORD $0x6e30dd53 // fmul v19.4s, v10.4s, v16.4s
+	WORD $0x6e30dd70 // fmul v16.4s, v11.4s, v16.4s
+	VFMLA V0.S4, V17.S4, V13.S4
+	VFMLA V7.S4, V18.S4, V14.S4
+	VFMLA V10.S4, V19.S4, V15.S4
+	VFMLA V11.S4, V16.S4, V12.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $8(R7), R24
 	VLD1R (R24), [V16.S4]
-	WORD $0x6e30dc51 // fmul v17.4s, v2.4s, v16.4s
-	WORD $0x6e30dc72 // fmul v18.4s, v3.4s, v16.4s
-	WORD $0x6e30dd13 // fmul v19.4s, v8.4s, v16.4s
-	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
-	VFMLA V2.S4, V17.S4, V11.S4
-	VFMLA V3.S4, V18.S4, V14.S4
-	VFMLA V8.S4, V19.S4, V15.S4
-	VFMLA V9.S4, V16.S4, V10.S4
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e30dc11 // fmul v17.4s, v0.4s, v16.4s
+	WORD $0x6e30dcf2 // fmul v18.4s, v7.4s, v16.4s
+	WORD $0x6e30dd53 // fmul v19.4s, v10.4s, v16.4s
+	WORD $0x6e30dd70 // fmul v16.4s, v11.4s, v16.4s
+	VFMLA V0.S4, V17.S4, V13.S4
+	VFMLA V7.S4, V18.S4, V14.S4
+	VFMLA V10.S4, V19.S4, V15.S4
+	VFMLA V11.S4, V16.S4, V12.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $12(R7), R24
 	VLD1R (R24), [V16.S4]
-	WORD $0x6e30dc51 // fmul v17.4s, v2.4s, v16.4s
-	WORD $0x6e30dc72 // fmul v18.4s, v3.4s, v16.4s
-	WORD $0x6e30dd13 // fmul v19.4s, v8.4s, v16.4s
-	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
-	VFMLA V2.S4, V17.S4, V11.S4
-	VFMLA V3.S4, V18.S4, V14.S4
-	VFMLA V8.S4, V19.S4, V15.S4
-	VFMLA V9.S4, V16.S4, V10.S4
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e30dc11 // fmul v17.4s, v0.4s, v16.4s
+	WORD $0x6e30dcf2 // fmul v18.4s, v7.4s, v16.4s
+	WORD $0x6e30dd53 // fmul v19.4s, v10.4s, v16.4s
+	WORD $0x6e30dd70 // fmul v16.4s, v11.4s, v16.4s
+	VFMLA V0.S4, V17.S4, V13.S4
+	VFMLA V7.S4, V18.S4, V14.S4
+	VFMLA V10.S4, V19.S4, V15.S4
+	VFMLA V11.S4, V16.S4, V12.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
-	VFMLA V11.S4, V5.S4, V2.S4
-	VFMLA V14.S4, V6.S4, V3.S4
-	VFMLA V15.S4, V7.S4, V8.S4
-	VFMLA V10.S4, V4.S4, V9.S4
-	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
-	FMOVQ F13, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F12, 48(R2)
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V13.S4, V2.S4, V0.S4
+	VFMLA V14.S4, V3.S4, V7.S4
+	VFMLA V15.S4, V4.S4, V10.S4
+	VFMLA V12.S4, V1.S4, V11.S4
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -12129,7 +11558,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 29 of 32.
 TEXT ·swishJet1NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -12159,193 +11588,157 @@ bundle2:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
 	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
+	VFMLA V16.S4, V14.S4, V18.S4
 	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
 	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
 	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
 	CMP $0, R10
 	BEQ skip3
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
-	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V7.S4
-	VFMLA V5.S4, V1.S4, V8.S4
-	VFMLA V6.S4, V2.S4, V13.S4
-	VFMLA V4.S4, V3.S4, V14.S4
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V1.S4
+	VFMLA V3.S4, V6.S4, V8.S4
+	VFMLA V12.S4, V7.S4, V9.S4
+	VFMLA V0.S4, V4.S4, V10.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F7, 0(R6)
+	FMOVQ F1, 0(R6)
 	FMOVQ F8, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F10, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -12355,14 +11748,14 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -12372,7 +11765,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 29 of 32.
 TEXT ·swishJet2NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -12402,193 +11795,157 @@ bundle2:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
 	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
+	VFMLA V16.S4, V14.S4, V18.S4
 	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
 	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
 	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
 	CMP $0, R10
 	BEQ skip3
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
-	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V7.S4
-	VFMLA V5.S4, V1.S4, V8.S4
-	VFMLA V6.S4, V2.S4, V13.S4
-	VFMLA V4.S4, V3.S4, V14.S4
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V1.S4
+	VFMLA V3.S4, V6.S4, V8.S4
+	VFMLA V12.S4, V7.S4, V9.S4
+	VFMLA V0.S4, V4.S4, V10.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F7, 0(R6)
+	FMOVQ F1, 0(R6)
 	FMOVQ F8, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F10, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -12598,10 +11955,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -12612,14 +11969,14 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -12629,7 +11986,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 29 of 32.
 TEXT ·swishJet3NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -12659,193 +12016,157 @@ bundle2:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
 	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
+	VFMLA V16.S4, V14.S4, V18.S4
 	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
 	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
 	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
 	CMP $0, R10
 	BEQ skip3
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
-	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V7.S4
-	VFMLA V5.S4, V1.S4, V8.S4
-	VFMLA V6.S4, V2.S4, V13.S4
-	VFMLA V4.S4, V3.S4, V14.S4
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V1.S4
+	VFMLA V3.S4, V6.S4, V8.S4
+	VFMLA V12.S4, V7.S4, V9.S4
+	VFMLA V0.S4, V4.S4, V10.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F7, 0(R6)
+	FMOVQ F1, 0(R6)
 	FMOVQ F8, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F10, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -12855,10 +12176,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -12869,10 +12190,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -12883,14 +12204,14 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -12900,7 +12221,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 29 of 32.
 TEXT ·swishJet4NEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -12930,193 +12251,157 @@ bundle2:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
 	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
+	VFMLA V16.S4, V14.S4, V18.S4
 	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
 	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
 	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
 	CMP $0, R10
 	BEQ skip3
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
-	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V7.S4
-	VFMLA V5.S4, V1.S4, V8.S4
-	VFMLA V6.S4, V2.S4, V13.S4
-	VFMLA V4.S4, V3.S4, V14.S4
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V1.S4
+	VFMLA V3.S4, V6.S4, V8.S4
+	VFMLA V12.S4, V7.S4, V9.S4
+	VFMLA V0.S4, V4.S4, V10.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F7, 0(R6)
+	FMOVQ F1, 0(R6)
 	FMOVQ F8, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F10, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -13126,10 +12411,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -13140,10 +12425,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -13154,10 +12439,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -13168,14 +12453,14 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -13185,7 +12470,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 29 of 32.
 TEXT ·swishJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -13215,220 +12500,184 @@ bundle2:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
 	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
+	VFMLA V16.S4, V14.S4, V18.S4
 	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
 	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
 	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dcea // fmul v10.4s, v7.4s, v9.4s
-	WORD $0x6e29dd0b // fmul v11.4s, v8.4s, v9.4s
-	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
-	WORD $0x6e29ddc9 // fmul v9.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V10.S4
-	VFMLA V5.S4, V1.S4, V11.S4
-	VFMLA V6.S4, V2.S4, V12.S4
-	VFMLA V4.S4, V3.S4, V9.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x6e30dd33 // fmul v19.4s, v9.4s, v16.4s
+	WORD $0x6e30dd50 // fmul v16.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V17.S4
+	VFMLA V3.S4, V6.S4, V18.S4
+	VFMLA V12.S4, V7.S4, V19.S4
+	VFMLA V0.S4, V4.S4, V16.S4
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 208(R25), F20
-	FMOVQ 192(R25), F21
+	FMOVQ 192(R25), F20
+	FMOVQ 144(R25), F21
 	VMOV V21.B16, V22.B16
-	VFMLA V7.S4, V20.S4, V22.S4
+	VFMLA V1.S4, V20.S4, V22.S4
 	VMOV V21.B16, V23.B16
 	VFMLA V8.S4, V20.S4, V23.S4
 	VMOV V21.B16, V24.B16
-	VFMLA V13.S4, V20.S4, V24.S4
-	VFMLA V14.S4, V20.S4, V21.S4
-	WORD $0x6e36dce7 // fmul v7.4s, v7.4s, v22.4s
+	VFMLA V9.S4, V20.S4, V24.S4
+	VFMLA V10.S4, V20.S4, V21.S4
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
 	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
-	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
-	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
-	FMOVQ 304(R25), F20
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
-	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	VFMLA V7.S4, V0.S4, V17.S4
-	VFMLA V8.S4, V1.S4, V5.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V4.S4
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	FMOVQ 272(R25), F20
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	VFMLA V1.S4, V5.S4, V2.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	VFMLA V9.S4, V7.S4, V12.S4
+	VFMLA V10.S4, V4.S4, V0.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R8, R6
 	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -13448,10 +12697,10 @@ skip3:
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
 	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -13462,18 +12711,18 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
-	VFMLA V5.S4, V10.S4, V15.S4
-	VFMLA V6.S4, V11.S4, V16.S4
-	VFMLA V7.S4, V12.S4, V18.S4
-	VFMLA V4.S4, V9.S4, V19.S4
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	VFMLA V5.S4, V17.S4, V11.S4
+	VFMLA V6.S4, V18.S4, V13.S4
+	VFMLA V7.S4, V19.S4, V14.S4
+	VFMLA V4.S4, V16.S4, V15.S4
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -13483,7 +12732,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 29 of 32.
 TEXT ·swishJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -13513,220 +12762,184 @@ bundle2:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
 	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
+	VFMLA V16.S4, V14.S4, V18.S4
 	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
 	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
 	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dcea // fmul v10.4s, v7.4s, v9.4s
-	WORD $0x6e29dd0b // fmul v11.4s, v8.4s, v9.4s
-	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
-	WORD $0x6e29ddc9 // fmul v9.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V10.S4
-	VFMLA V5.S4, V1.S4, V11.S4
-	VFMLA V6.S4, V2.S4, V12.S4
-	VFMLA V4.S4, V3.S4, V9.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x6e30dd33 // fmul v19.4s, v9.4s, v16.4s
+	WORD $0x6e30dd50 // fmul v16.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V17.S4
+	VFMLA V3.S4, V6.S4, V18.S4
+	VFMLA V12.S4, V7.S4, V19.S4
+	VFMLA V0.S4, V4.S4, V16.S4
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 208(R25), F20
-	FMOVQ 192(R25), F21
+	FMOVQ 192(R25), F20
+	FMOVQ 144(R25), F21
 	VMOV V21.B16, V22.B16
-	VFMLA V7.S4, V20.S4, V22.S4
+	VFMLA V1.S4, V20.S4, V22.S4
 	VMOV V21.B16, V23.B16
 	VFMLA V8.S4, V20.S4, V23.S4
 	VMOV V21.B16, V24.B16
-	VFMLA V13.S4, V20.S4, V24.S4
-	VFMLA V14.S4, V20.S4, V21.S4
-	WORD $0x6e36dce7 // fmul v7.4s, v7.4s, v22.4s
+	VFMLA V9.S4, V20.S4, V24.S4
+	VFMLA V10.S4, V20.S4, V21.S4
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
 	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
-	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
-	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
-	FMOVQ 304(R25), F20
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
-	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	VFMLA V7.S4, V0.S4, V17.S4
-	VFMLA V8.S4, V1.S4, V5.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V4.S4
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	FMOVQ 272(R25), F20
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	VFMLA V1.S4, V5.S4, V2.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	VFMLA V9.S4, V7.S4, V12.S4
+	VFMLA V10.S4, V4.S4, V0.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R8, R6
 	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -13746,10 +12959,10 @@ skip3:
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
 	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -13762,18 +12975,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $4(R7), R24
 	VLD1R (R24), [V8.S4]
-	WORD $0x6e28dc0d // fmul v13.4s, v0.4s, v8.4s
-	WORD $0x6e28dc2e // fmul v14.4s, v1.4s, v8.4s
-	WORD $0x6e28dc51 // fmul v17.4s, v2.4s, v8.4s
+	WORD $0x6e28dc09 // fmul v9.4s, v0.4s, v8.4s
+	WORD $0x6e28dc2a // fmul v10.4s, v1.4s, v8.4s
+	WORD $0x6e28dc4c // fmul v12.4s, v2.4s, v8.4s
 	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
-	VFMLA V0.S4, V13.S4, V5.S4
-	VFMLA V1.S4, V14.S4, V6.S4
-	VFMLA V2.S4, V17.S4, V7.S4
+	VFMLA V0.S4, V9.S4, V5.S4
+	VFMLA V1.S4, V10.S4, V6.S4
+	VFMLA V2.S4, V12.S4, V7.S4
 	VFMLA V3.S4, V8.S4, V4.S4
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -13784,18 +12997,18 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
-	VFMLA V5.S4, V10.S4, V15.S4
-	VFMLA V6.S4, V11.S4, V16.S4
-	VFMLA V7.S4, V12.S4, V18.S4
-	VFMLA V4.S4, V9.S4, V19.S4
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	VFMLA V5.S4, V17.S4, V11.S4
+	VFMLA V6.S4, V18.S4, V13.S4
+	VFMLA V7.S4, V19.S4, V14.S4
+	VFMLA V4.S4, V16.S4, V15.S4
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -13805,7 +13018,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 29 of 32.
 TEXT ·swishJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -13835,220 +13048,184 @@ bundle2:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
 	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
+	VFMLA V16.S4, V14.S4, V18.S4
 	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
 	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
 	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dcea // fmul v10.4s, v7.4s, v9.4s
-	WORD $0x6e29dd0b // fmul v11.4s, v8.4s, v9.4s
-	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
-	WORD $0x6e29ddc9 // fmul v9.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V10.S4
-	VFMLA V5.S4, V1.S4, V11.S4
-	VFMLA V6.S4, V2.S4, V12.S4
-	VFMLA V4.S4, V3.S4, V9.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x6e30dd33 // fmul v19.4s, v9.4s, v16.4s
+	WORD $0x6e30dd50 // fmul v16.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V17.S4
+	VFMLA V3.S4, V6.S4, V18.S4
+	VFMLA V12.S4, V7.S4, V19.S4
+	VFMLA V0.S4, V4.S4, V16.S4
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 208(R25), F20
-	FMOVQ 192(R25), F21
+	FMOVQ 192(R25), F20
+	FMOVQ 144(R25), F21
 	VMOV V21.B16, V22.B16
-	VFMLA V7.S4, V20.S4, V22.S4
+	VFMLA V1.S4, V20.S4, V22.S4
 	VMOV V21.B16, V23.B16
 	VFMLA V8.S4, V20.S4, V23.S4
 	VMOV V21.B16, V24.B16
-	VFMLA V13.S4, V20.S4, V24.S4
-	VFMLA V14.S4, V20.S4, V21.S4
-	WORD $0x6e36dce7 // fmul v7.4s, v7.4s, v22.4s
+	VFMLA V9.S4, V20.S4, V24.S4
+	VFMLA V10.S4, V20.S4, V21.S4
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
 	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
-	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
-	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
-	FMOVQ 304(R25), F20
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
-	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	VFMLA V7.S4, V0.S4, V17.S4
-	VFMLA V8.S4, V1.S4, V5.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V4.S4
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	FMOVQ 272(R25), F20
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	VFMLA V1.S4, V5.S4, V2.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	VFMLA V9.S4, V7.S4, V12.S4
+	VFMLA V10.S4, V4.S4, V0.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R8, R6
 	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -14068,10 +13245,10 @@ skip3:
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
 	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14084,18 +13261,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $4(R7), R24
 	VLD1R (R24), [V8.S4]
-	WORD $0x6e28dc0d // fmul v13.4s, v0.4s, v8.4s
-	WORD $0x6e28dc2e // fmul v14.4s, v1.4s, v8.4s
-	WORD $0x6e28dc51 // fmul v17.4s, v2.4s, v8.4s
+	WORD $0x6e28dc09 // fmul v9.4s, v0.4s, v8.4s
+	WORD $0x6e28dc2a // fmul v10.4s, v1.4s, v8.4s
+	WORD $0x6e28dc4c // fmul v12.4s, v2.4s, v8.4s
 	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
-	VFMLA V0.S4, V13.S4, V5.S4
-	VFMLA V1.S4, V14.S4, V6.S4
-	VFMLA V2.S4, V17.S4, V7.S4
+	VFMLA V0.S4, V9.S4, V5.S4
+	VFMLA V1.S4, V10.S4, V6.S4
+	VFMLA V2.S4, V12.S4, V7.S4
 	VFMLA V3.S4, V8.S4, V4.S4
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14108,18 +13285,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $8(R7), R24
 	VLD1R (R24), [V8.S4]
-	WORD $0x6e28dc0d // fmul v13.4s, v0.4s, v8.4s
-	WORD $0x6e28dc2e // fmul v14.4s, v1.4s, v8.4s
-	WORD $0x6e28dc51 // fmul v17.4s, v2.4s, v8.4s
+	WORD $0x6e28dc09 // fmul v9.4s, v0.4s, v8.4s
+	WORD $0x6e28dc2a // fmul v10.4s, v1.4s, v8.4s
+	WORD $0x6e28dc4c // fmul v12.4s, v2.4s, v8.4s
 	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
-	VFMLA V0.S4, V13.S4, V5.S4
-	VFMLA V1.S4, V14.S4, V6.S4
-	VFMLA V2.S4, V17.S4, V7.S4
+	VFMLA V0.S4, V9.S4, V5.S4
+	VFMLA V1.S4, V10.S4, V6.S4
+	VFMLA V2.S4, V12.S4, V7.S4
 	VFMLA V3.S4, V8.S4, V4.S4
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14130,18 +13307,18 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
-	VFMLA V5.S4, V10.S4, V15.S4
-	VFMLA V6.S4, V11.S4, V16.S4
-	VFMLA V7.S4, V12.S4, V18.S4
-	VFMLA V4.S4, V9.S4, V19.S4
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	VFMLA V5.S4, V17.S4, V11.S4
+	VFMLA V6.S4, V18.S4, V13.S4
+	VFMLA V7.S4, V19.S4, V14.S4
+	VFMLA V4.S4, V16.S4, V15.S4
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -14151,7 +13328,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 29 of 32.
 TEXT ·swishJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -14181,220 +13358,184 @@ bundle2:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
-	WORD $0x4e24f4e7 // fmax v7.4s, v7.4s, v4.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x4e24f4a5 // fmax v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.S4, V6.S4, V11.S4
-	VMOV V9.B16, V12.B16
-	VFMLA V10.S4, V7.S4, V12.S4
-	VMOV V9.B16, V13.B16
-	VFMLA V10.S4, V8.S4, V13.S4
-	VMOV V9.B16, V14.B16
-	VFMLA V10.S4, V5.S4, V14.S4
-	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
 	VMOV V6.B16, V18.B16
-	VFMLA V17.S4, V10.S4, V18.S4
+	VFMLA V16.S4, V14.S4, V18.S4
 	VMOV V7.B16, V19.B16
-	VFMLA V17.S4, V15.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	VFMLA V17.S4, V16.S4, V20.S4
-	VMOV V5.B16, V21.B16
-	VFMLA V17.S4, V9.S4, V21.S4
-	FMOVQ 112(R25), F17
-	VFMLA V17.S4, V10.S4, V18.S4
-	VFMLA V17.S4, V15.S4, V19.S4
-	VFMLA V17.S4, V16.S4, V20.S4
-	VFMLA V17.S4, V9.S4, V21.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
 	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
-	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
 	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x6e35deb0 // fmul v16.4s, v21.4s, v21.4s
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.S4, V17.S4, V23.S4
-	VMOV V22.B16, V24.B16
-	VFMLA V10.S4, V17.S4, V24.S4
-	VMOV V22.B16, V25.B16
-	VFMLA V15.S4, V17.S4, V25.S4
-	VFMLA V16.S4, V17.S4, V22.S4
-	FMOVQ 160(R25), F17
-	FMOVQ 176(R25), F26
-	VMOV V26.B16, V27.B16
-	VFMLA V9.S4, V17.S4, V27.S4
-	VMOV V26.B16, V28.B16
-	VFMLA V10.S4, V17.S4, V28.S4
-	VMOV V26.B16, V29.B16
-	VFMLA V15.S4, V17.S4, V29.S4
-	VFMLA V16.S4, V17.S4, V26.S4
-	FMOVQ 0(R25), F17
-	VMOV V17.B16, V30.B16
-	VFMLA V9.S4, V27.S4, V30.S4
-	VMOV V17.B16, V27.B16
-	VFMLA V10.S4, V28.S4, V27.S4
-	VMOV V17.B16, V28.B16
-	VFMLA V15.S4, V29.S4, V28.S4
-	VFMLA V16.S4, V26.S4, V17.S4
-	VFMLA V18.S4, V23.S4, V30.S4
-	VFMLA V19.S4, V24.S4, V27.S4
-	VFMLA V20.S4, V25.S4, V28.S4
-	VFMLA V21.S4, V22.S4, V17.S4
-	VFMLA V9.S4, V30.S4, V18.S4
-	VFMLA V10.S4, V27.S4, V19.S4
-	VFMLA V15.S4, V28.S4, V20.S4
-	VFMLA V16.S4, V17.S4, V21.S4
-	VMOVI $0, V9.B16
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	VSHL $23, V14.S4, V14.S4
-	WORD $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e27e487 // fcmeq v7.4s, v4.4s, v7.4s
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e25e484 // fcmeq v4.4s, v4.4s, v5.4s
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.S4, V18.S4, V5.S4
-	VMOV V7.B16, V6.B16
-	VFMLA V7.S4, V19.S4, V6.S4
-	VMOV V8.B16, V7.B16
-	VFMLA V8.S4, V20.S4, V7.S4
-	VMOV V4.B16, V8.B16
-	VFMLA V4.S4, V21.S4, V8.S4
-	FMOVQ 192(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ea1e52b // fcmgt v11.4s, v9.4s, v1.4s
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ea2e52c // fcmgt v12.4s, v9.4s, v2.4s
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e24d4ad // fadd v13.4s, v5.4s, v4.4s
-	WORD $0x4e24d4ce // fadd v14.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ef // fadd v15.4s, v7.4s, v4.4s
-	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	WORD $0x6e2efd6b // fdiv v11.4s, v11.4s, v14.4s
-	WORD $0x6e2ffd8c // fdiv v12.4s, v12.4s, v15.4s
-	WORD $0x6e24fd29 // fdiv v9.4s, v9.4s, v4.4s
-	WORD $0x6e2adc04 // fmul v4.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2d // fmul v13.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 192(R25), F13
-	WORD $0x4eaad5ae // fsub v14.4s, v13.4s, v10.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eacd5b0 // fsub v16.4s, v13.4s, v12.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6ea0e491 // fcmgt v17.4s, v4.4s, v0.4s
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
-	WORD $0x6e25dd68 // fmul v8.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
-	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	FMOVQ 272(R25), F15
-	WORD $0x4eaff400 // fmin v0.4s, v0.4s, v15.4s
-	WORD $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
-	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
-	WORD $0x4eaff463 // fmin v3.4s, v3.4s, v15.4s
-	VMOV V10.B16, V15.B16
-	VFMLA V7.S4, V0.S4, V15.S4
-	VMOV V11.B16, V16.B16
-	VFMLA V8.S4, V1.S4, V16.S4
-	VMOV V12.B16, V18.B16
-	VFMLA V13.S4, V2.S4, V18.S4
-	VMOV V9.B16, V19.B16
-	VFMLA V14.S4, V3.S4, V19.S4
-	WORD $0x4eaad631 // fsub v17.4s, v17.4s, v10.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	FMOVQ 288(R25), F9
-	WORD $0x6e29dcea // fmul v10.4s, v7.4s, v9.4s
-	WORD $0x6e29dd0b // fmul v11.4s, v8.4s, v9.4s
-	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
-	WORD $0x6e29ddc9 // fmul v9.4s, v14.4s, v9.4s
-	VFMLA V17.S4, V0.S4, V10.S4
-	VFMLA V5.S4, V1.S4, V11.S4
-	VFMLA V6.S4, V2.S4, V12.S4
-	VFMLA V4.S4, V3.S4, V9.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x6e30dd33 // fmul v19.4s, v9.4s, v16.4s
+	WORD $0x6e30dd50 // fmul v16.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V17.S4
+	VFMLA V3.S4, V6.S4, V18.S4
+	VFMLA V12.S4, V7.S4, V19.S4
+	VFMLA V0.S4, V4.S4, V16.S4
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 208(R25), F20
-	FMOVQ 192(R25), F21
+	FMOVQ 192(R25), F20
+	FMOVQ 144(R25), F21
 	VMOV V21.B16, V22.B16
-	VFMLA V7.S4, V20.S4, V22.S4
+	VFMLA V1.S4, V20.S4, V22.S4
 	VMOV V21.B16, V23.B16
 	VFMLA V8.S4, V20.S4, V23.S4
 	VMOV V21.B16, V24.B16
-	VFMLA V13.S4, V20.S4, V24.S4
-	VFMLA V14.S4, V20.S4, V21.S4
-	WORD $0x6e36dce7 // fmul v7.4s, v7.4s, v22.4s
+	VFMLA V9.S4, V20.S4, V24.S4
+	VFMLA V10.S4, V20.S4, V21.S4
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
 	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
-	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
-	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
-	FMOVQ 304(R25), F20
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
-	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	VFMLA V7.S4, V0.S4, V17.S4
-	VFMLA V8.S4, V1.S4, V5.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V4.S4
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	FMOVQ 272(R25), F20
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	VFMLA V1.S4, V5.S4, V2.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	VFMLA V9.S4, V7.S4, V12.S4
+	VFMLA V10.S4, V4.S4, V0.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R8, R6
 	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -14414,10 +13555,10 @@ skip3:
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
 	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14430,18 +13571,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $4(R7), R24
 	VLD1R (R24), [V8.S4]
-	WORD $0x6e28dc0d // fmul v13.4s, v0.4s, v8.4s
-	WORD $0x6e28dc2e // fmul v14.4s, v1.4s, v8.4s
-	WORD $0x6e28dc51 // fmul v17.4s, v2.4s, v8.4s
+	WORD $0x6e28dc09 // fmul v9.4s, v0.4s, v8.4s
+	WORD $0x6e28dc2a // fmul v10.4s, v1.4s, v8.4s
+	WORD $0x6e28dc4c // fmul v12.4s, v2.4s, v8.4s
 	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
-	VFMLA V0.S4, V13.S4, V5.S4
-	VFMLA V1.S4, V14.S4, V6.S4
-	VFMLA V2.S4, V17.S4, V7.S4
+	VFMLA V0.S4, V9.S4, V5.S4
+	VFMLA V1.S4, V10.S4, V6.S4
+	VFMLA V2.S4, V12.S4, V7.S4
 	VFMLA V3.S4, V8.S4, V4.S4
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14454,18 +13595,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $8(R7), R24
 	VLD1R (R24), [V8.S4]
-	WORD $0x6e28dc0d // fmul v13.4s, v0.4s, v8.4s
-	WORD $0x6e28dc2e // fmul v14.4s, v1.4s, v8.4s
-	WORD $0x6e28dc51 // fmul v17.4s, v2.4s, v8.4s
+	WORD $0x6e28dc09 // fmul v9.4s, v0.4s, v8.4s
+	WORD $0x6e28dc2a // fmul v10.4s, v1.4s, v8.4s
+	WORD $0x6e28dc4c // fmul v12.4s, v2.4s, v8.4s
 	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
-	VFMLA V0.S4, V13.S4, V5.S4
-	VFMLA V1.S4, V14.S4, V6.S4
-	VFMLA V2.S4, V17.S4, V7.S4
+	VFMLA V0.S4, V9.S4, V5.S4
+	VFMLA V1.S4, V10.S4, V6.S4
+	VFMLA V2.S4, V12.S4, V7.S4
 	VFMLA V3.S4, V8.S4, V4.S4
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14478,18 +13619,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $12(R7), R24
 	VLD1R (R24), [V8.S4]
-	WORD $0x6e28dc0d // fmul v13.4s, v0.4s, v8.4s
-	WORD $0x6e28dc2e // fmul v14.4s, v1.4s, v8.4s
-	WORD $0x6e28dc51 // fmul v17.4s, v2.4s, v8.4s
+	WORD $0x6e28dc09 // fmul v9.4s, v0.4s, v8.4s
+	WORD $0x6e28dc2a // fmul v10.4s, v1.4s, v8.4s
+	WORD $0x6e28dc4c // fmul v12.4s, v2.4s, v8.4s
 	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
-	VFMLA V0.S4, V13.S4, V5.S4
-	VFMLA V1.S4, V14.S4, V6.S4
-	VFMLA V2.S4, V17.S4, V7.S4
+	VFMLA V0.S4, V9.S4, V5.S4
+	VFMLA V1.S4, V10.S4, V6.S4
+	VFMLA V2.S4, V12.S4, V7.S4
 	VFMLA V3.S4, V8.S4, V4.S4
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14500,18 +13641,18 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
-	VFMLA V5.S4, V10.S4, V15.S4
-	VFMLA V6.S4, V11.S4, V16.S4
-	VFMLA V7.S4, V12.S4, V18.S4
-	VFMLA V4.S4, V9.S4, V19.S4
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	VFMLA V5.S4, V17.S4, V11.S4
+	VFMLA V6.S4, V18.S4, V13.S4
+	VFMLA V7.S4, V19.S4, V14.S4
+	VFMLA V4.S4, V16.S4, V15.S4
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -14546,12 +13687,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -14588,8 +13729,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -14597,8 +13738,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -14626,7 +13767,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -14635,7 +13776,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -14644,7 +13785,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -14722,12 +13863,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -14764,8 +13905,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -14773,8 +13914,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -14802,7 +13943,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -14811,7 +13952,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -14820,7 +13961,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -14912,12 +14053,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -14954,8 +14095,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -14963,8 +14104,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -14992,7 +14133,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -15001,7 +14142,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -15010,7 +14151,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -15116,12 +14257,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -15158,8 +14299,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -15167,8 +14308,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -15196,7 +14337,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -15205,7 +14346,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -15214,7 +14355,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -15334,12 +14475,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -15376,8 +14517,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -15385,8 +14526,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -15414,7 +14555,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -15423,7 +14564,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -15432,7 +14573,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -15445,7 +14586,7 @@ bundle2:
 	FMOVQ F14, 16(R1)
 	FMOVQ F15, 32(R1)
 	FMOVQ F8, 48(R1)
-	FMOVQ 400(R25), F0
+	FMOVQ 432(R25), F0
 	MOVD $20(R7), R24
 	VLD1R (R24), [V1.S4]
 	VMOV V1.B16, V2.B16
@@ -15548,12 +14689,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -15590,8 +14731,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -15599,8 +14740,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -15628,7 +14769,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -15637,7 +14778,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -15646,7 +14787,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -15659,7 +14800,7 @@ bundle2:
 	FMOVQ F14, 16(R1)
 	FMOVQ F15, 32(R1)
 	FMOVQ F8, 48(R1)
-	FMOVQ 400(R25), F0
+	FMOVQ 432(R25), F0
 	MOVD $20(R7), R24
 	VLD1R (R24), [V1.S4]
 	VMOV V1.B16, V2.B16
@@ -15786,12 +14927,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -15828,8 +14969,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -15837,8 +14978,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -15866,7 +15007,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -15875,7 +15016,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -15884,7 +15025,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -15897,7 +15038,7 @@ bundle2:
 	FMOVQ F14, 16(R1)
 	FMOVQ F15, 32(R1)
 	FMOVQ F8, 48(R1)
-	FMOVQ 400(R25), F0
+	FMOVQ 432(R25), F0
 	MOVD $20(R7), R24
 	VLD1R (R24), [V1.S4]
 	VMOV V1.B16, V2.B16
@@ -16048,12 +15189,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -16090,8 +15231,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -16099,8 +15240,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -16128,7 +15269,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -16137,7 +15278,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -16146,7 +15287,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -16159,7 +15300,7 @@ bundle2:
 	FMOVQ F14, 16(R1)
 	FMOVQ F15, 32(R1)
 	FMOVQ F8, 48(R1)
-	FMOVQ 400(R25), F0
+	FMOVQ 432(R25), F0
 	MOVD $20(R7), R24
 	VLD1R (R24), [V1.S4]
 	VMOV V1.B16, V2.B16
@@ -16334,7 +15475,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -16342,15 +15483,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -16363,12 +15504,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -16389,8 +15530,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -16398,7 +15539,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -16406,7 +15547,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -16422,8 +15563,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -16431,7 +15572,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -16439,7 +15580,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -16447,7 +15588,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -16455,7 +15596,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -16469,7 +15610,7 @@ bundle2:
 	VEOR V9.B16, V13.B16, V13.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
@@ -16535,7 +15676,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -16543,15 +15684,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -16564,12 +15705,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -16590,8 +15731,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -16599,7 +15740,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -16607,7 +15748,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -16623,8 +15764,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -16632,7 +15773,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -16640,7 +15781,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -16648,7 +15789,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -16656,7 +15797,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -16670,7 +15811,7 @@ bundle2:
 	VEOR V9.B16, V13.B16, V13.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
@@ -16750,7 +15891,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -16758,15 +15899,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -16779,12 +15920,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -16805,8 +15946,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -16814,7 +15955,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -16822,7 +15963,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -16838,8 +15979,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -16847,7 +15988,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -16855,7 +15996,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -16863,7 +16004,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -16871,7 +16012,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -16885,7 +16026,7 @@ bundle2:
 	VEOR V9.B16, V13.B16, V13.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
@@ -16979,7 +16120,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -16987,15 +16128,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -17008,12 +16149,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -17034,8 +16175,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -17043,7 +16184,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -17051,7 +16192,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -17067,8 +16208,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -17076,7 +16217,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -17084,7 +16225,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -17092,7 +16233,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -17100,7 +16241,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -17114,7 +16255,7 @@ bundle2:
 	VEOR V9.B16, V13.B16, V13.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
@@ -17222,7 +16363,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -17230,15 +16371,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -17251,12 +16392,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -17277,8 +16418,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -17286,7 +16427,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -17294,7 +16435,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -17310,8 +16451,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -17319,7 +16460,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -17327,7 +16468,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -17335,7 +16476,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -17343,7 +16484,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -17355,14 +16496,14 @@ bundle2:
 	VEOR V7.B16, V4.B16, V4.B16
 	VEOR V8.B16, V5.B16, V5.B16
 	VEOR V9.B16, V13.B16, V13.B16
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
 	VEOR V6.B16, V3.B16, V3.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V14.B16, V7.B16
 	VEOR V6.B16, V4.B16, V8.B16
 	VEOR V6.B16, V5.B16, V9.B16
@@ -17461,7 +16602,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -17469,15 +16610,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -17490,12 +16631,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -17516,8 +16657,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -17525,7 +16666,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -17533,7 +16674,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -17549,8 +16690,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -17558,7 +16699,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -17566,7 +16707,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -17574,7 +16715,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -17582,7 +16723,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -17594,14 +16735,14 @@ bundle2:
 	VEOR V7.B16, V4.B16, V4.B16
 	VEOR V8.B16, V5.B16, V5.B16
 	VEOR V9.B16, V13.B16, V13.B16
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
 	VEOR V6.B16, V3.B16, V3.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V14.B16, V7.B16
 	VEOR V6.B16, V4.B16, V8.B16
 	VEOR V6.B16, V5.B16, V9.B16
@@ -17724,7 +16865,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -17732,15 +16873,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -17753,12 +16894,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -17779,8 +16920,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -17788,7 +16929,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -17796,7 +16937,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -17812,8 +16953,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -17821,7 +16962,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -17829,7 +16970,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -17837,7 +16978,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -17845,7 +16986,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -17857,14 +16998,14 @@ bundle2:
 	VEOR V7.B16, V4.B16, V4.B16
 	VEOR V8.B16, V5.B16, V5.B16
 	VEOR V9.B16, V13.B16, V13.B16
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
 	VEOR V6.B16, V3.B16, V3.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V14.B16, V7.B16
 	VEOR V6.B16, V4.B16, V8.B16
 	VEOR V6.B16, V5.B16, V9.B16
@@ -18011,7 +17152,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -18019,15 +17160,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 480(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -18040,12 +17181,12 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 496(R25), F12
+	FMOVQ 528(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
 	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 512(R25), F12
+	FMOVQ 544(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -18066,8 +17207,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 528(R25), F16
-	FMOVQ 544(R25), F17
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -18075,7 +17216,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 560(R25), F16
+	FMOVQ 592(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -18083,7 +17224,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.S4, V20.S4, V19.S4
 	VFMLA V11.S4, V17.S4, V16.S4
-	FMOVQ 576(R25), F17
+	FMOVQ 608(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.S4, V21.S4, V20.S4
 	VMOV V17.B16, V21.B16
@@ -18099,8 +17240,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 592(R25), F12
-	FMOVQ 608(R25), F13
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -18108,7 +17249,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 624(R25), F12
+	FMOVQ 656(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -18116,7 +17257,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 640(R25), F13
+	FMOVQ 672(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -18124,7 +17265,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 656(R25), F12
+	FMOVQ 688(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V16.B16
@@ -18132,7 +17273,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.S4, V14.S4, V17.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 192(R25), F13
+	FMOVQ 144(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V15.S4, V14.S4
 	VMOV V13.B16, V4.B16
@@ -18144,14 +17285,14 @@ bundle2:
 	VEOR V7.B16, V4.B16, V4.B16
 	VEOR V8.B16, V5.B16, V5.B16
 	VEOR V9.B16, V13.B16, V13.B16
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
 	VEOR V6.B16, V3.B16, V3.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 176(R25), F6
 	VEOR V6.B16, V14.B16, V7.B16
 	VEOR V6.B16, V4.B16, V8.B16
 	VEOR V6.B16, V5.B16, V9.B16
@@ -19710,7 +18851,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 400(R25), F12
+	FMOVQ 432(R25), F12
 	MOVD $20(R7), R24
 	VLD1R (R24), [V13.S4]
 	VMOV V13.B16, V14.B16
@@ -19831,7 +18972,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 400(R25), F12
+	FMOVQ 432(R25), F12
 	MOVD $20(R7), R24
 	VLD1R (R24), [V13.S4]
 	VMOV V13.B16, V14.B16
@@ -19974,7 +19115,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 400(R25), F12
+	FMOVQ 432(R25), F12
 	MOVD $20(R7), R24
 	VLD1R (R24), [V13.S4]
 	VMOV V13.B16, V14.B16
@@ -20139,7 +19280,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 400(R25), F12
+	FMOVQ 432(R25), F12
 	MOVD $20(R7), R24
 	VLD1R (R24), [V13.S4]
 	VMOV V13.B16, V14.B16
@@ -20206,7 +19347,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 400(R25), F6
+	FMOVQ 432(R25), F6
 	MOVD $20(R7), R24
 	VLD1R (R24), [V7.S4]
 	VMOV V7.B16, V10.B16
@@ -20295,7 +19436,7 @@ bundle1:
 	WORD $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	FMOVQ 400(R25), F20
+	FMOVQ 432(R25), F20
 	VFMLA V20.S4, V12.S4, V2.S4
 	VFMLA V20.S4, V13.S4, V3.S4
 	VFMLA V20.S4, V14.S4, V4.S4
@@ -20312,7 +19453,7 @@ bundle1:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F6
 	FMOVQ 48(R5), F7
-	FMOVQ 400(R25), F8
+	FMOVQ 432(R25), F8
 	MOVD $20(R7), R24
 	VLD1R (R24), [V9.S4]
 	VMOV V9.B16, V10.B16
@@ -20379,7 +19520,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 400(R25), F6
+	FMOVQ 432(R25), F6
 	MOVD $20(R7), R24
 	VLD1R (R24), [V7.S4]
 	VMOV V7.B16, V10.B16
@@ -20505,7 +19646,7 @@ bundle1:
 	WORD $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	FMOVQ 400(R25), F20
+	FMOVQ 432(R25), F20
 	VFMLA V20.S4, V12.S4, V2.S4
 	VFMLA V20.S4, V13.S4, V3.S4
 	VFMLA V20.S4, V14.S4, V4.S4
@@ -20522,7 +19663,7 @@ bundle1:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F6
 	FMOVQ 48(R5), F7
-	FMOVQ 400(R25), F8
+	FMOVQ 432(R25), F8
 	MOVD $20(R7), R24
 	VLD1R (R24), [V9.S4]
 	VMOV V9.B16, V10.B16
@@ -20589,7 +19730,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 400(R25), F6
+	FMOVQ 432(R25), F6
 	MOVD $20(R7), R24
 	VLD1R (R24), [V7.S4]
 	VMOV V7.B16, V10.B16
@@ -20752,7 +19893,7 @@ bundle1:
 	WORD $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	FMOVQ 400(R25), F20
+	FMOVQ 432(R25), F20
 	VFMLA V20.S4, V12.S4, V2.S4
 	VFMLA V20.S4, V13.S4, V3.S4
 	VFMLA V20.S4, V14.S4, V4.S4
@@ -20769,7 +19910,7 @@ bundle1:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F6
 	FMOVQ 48(R5), F7
-	FMOVQ 400(R25), F8
+	FMOVQ 432(R25), F8
 	MOVD $20(R7), R24
 	VLD1R (R24), [V9.S4]
 	VMOV V9.B16, V10.B16
@@ -20836,7 +19977,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 400(R25), F6
+	FMOVQ 432(R25), F6
 	MOVD $20(R7), R24
 	VLD1R (R24), [V7.S4]
 	VMOV V7.B16, V10.B16
@@ -21036,7 +20177,7 @@ bundle1:
 	WORD $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	FMOVQ 400(R25), F20
+	FMOVQ 432(R25), F20
 	VFMLA V20.S4, V12.S4, V2.S4
 	VFMLA V20.S4, V13.S4, V3.S4
 	VFMLA V20.S4, V14.S4, V4.S4
@@ -21053,7 +20194,7 @@ bundle1:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F6
 	FMOVQ 48(R5), F7
-	FMOVQ 400(R25), F8
+	FMOVQ 432(R25), F8
 	MOVD $20(R7), R24
 	VLD1R (R24), [V9.S4]
 	VMOV V9.B16, V10.B16
@@ -21505,7 +20646,7 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -21632,12 +20773,12 @@ bundle2:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	FMOVQ 48(R25), F8
+	FMOVQ 176(R25), F8
 	VEOR V8.B16, V0.B16, V0.B16
 	VEOR V8.B16, V1.B16, V1.B16
 	VEOR V8.B16, V2.B16, V2.B16
 	VEOR V8.B16, V3.B16, V3.B16
-	FMOVQ 48(R25), F8
+	FMOVQ 176(R25), F8
 	VEOR V8.B16, V4.B16, V4.B16
 	VEOR V8.B16, V5.B16, V5.B16
 	VEOR V8.B16, V6.B16, V6.B16
@@ -21654,7 +20795,7 @@ bundle2:
 	VORR V5.B16, V9.B16, V9.B16
 	VORR V6.B16, V10.B16, V10.B16
 	VORR V7.B16, V11.B16, V11.B16
-	FMOVQ 48(R25), F0
+	FMOVQ 176(R25), F0
 	VEOR V0.B16, V8.B16, V8.B16
 	VEOR V0.B16, V9.B16, V9.B16
 	VEOR V0.B16, V10.B16, V10.B16
@@ -21698,7 +20839,7 @@ bundle2:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	FMOVQ 192(R25), F8
+	FMOVQ 144(R25), F8
 	VMOVI $0, V9.B16
 	WORD $0x6ea0e484 // fcmgt v4.4s, v4.4s, v0.4s
 	VBSL V9.B16, V8.B16, V4.B16
@@ -21747,7 +20888,7 @@ bundle2:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	FMOVQ 192(R25), F8
+	FMOVQ 144(R25), F8
 	VMOVI $0, V9.B16
 	WORD $0x6e20e484 // fcmge v4.4s, v4.4s, v0.4s
 	VBSL V9.B16, V8.B16, V4.B16
@@ -21844,12 +20985,12 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 672(R25), F4
+	FMOVQ 704(R25), F4
 	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	FMOVQ 688(R25), F4
+	FMOVQ 720(R25), F4
 	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
 	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
 	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
@@ -21882,8 +21023,8 @@ bundle2:
 	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
 	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	FMOVQ 128(R25), F12
-	FMOVQ 144(R25), F13
+	FMOVQ 352(R25), F12
+	FMOVQ 368(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -21891,8 +21032,8 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 160(R25), F12
-	FMOVQ 176(R25), F17
+	FMOVQ 384(R25), F12
+	FMOVQ 400(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V12.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -21989,8 +21130,8 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 704(R25), F4
-	FMOVQ 720(R25), F5
+	FMOVQ 736(R25), F4
+	FMOVQ 752(R25), F5
 	WORD $0x6e25dc06 // fmul v6.4s, v0.4s, v5.4s
 	WORD $0x6e25dc27 // fmul v7.4s, v1.4s, v5.4s
 	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
@@ -22003,7 +21144,7 @@ bundle2:
 	VBSL V2.B16, V8.B16, V7.B16
 	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	VBSL V3.B16, V5.B16, V4.B16
-	FMOVQ 736(R25), F5
+	FMOVQ 768(R25), F5
 	VADD V5.S4, V9.S4, V9.S4
 	VADD V5.S4, V6.S4, V6.S4
 	VADD V5.S4, V7.S4, V7.S4
@@ -22012,14 +21153,14 @@ bundle2:
 	VUSHR $23, V6.S4, V8.S4
 	VUSHR $23, V7.S4, V10.S4
 	VUSHR $23, V4.S4, V11.S4
-	FMOVQ 720(R25), F12
+	FMOVQ 752(R25), F12
 	VORR V12.B16, V5.B16, V5.B16
 	VORR V12.B16, V8.B16, V8.B16
 	VORR V12.B16, V10.B16, V10.B16
 	VORR V12.B16, V11.B16, V11.B16
-	FMOVQ 704(R25), F12
-	FMOVQ 752(R25), F13
-	FMOVQ 768(R25), F14
+	FMOVQ 736(R25), F12
+	FMOVQ 784(R25), F13
+	FMOVQ 800(R25), F14
 	WORD $0x6ea0e58f // fcmgt v15.4s, v12.4s, v0.4s
 	VBSL V14.B16, V13.B16, V15.B16
 	WORD $0x6ea1e590 // fcmgt v16.4s, v12.4s, v1.4s
@@ -22032,22 +21173,22 @@ bundle2:
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
 	WORD $0x4eb1d54a // fsub v10.4s, v10.4s, v17.4s
 	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	FMOVQ 784(R25), F12
+	FMOVQ 816(R25), F12
 	VAND V12.B16, V9.B16, V9.B16
 	VAND V12.B16, V6.B16, V6.B16
 	VAND V12.B16, V7.B16, V7.B16
 	VAND V12.B16, V4.B16, V4.B16
-	FMOVQ 800(R25), F12
+	FMOVQ 832(R25), F12
 	VADD V12.S4, V9.S4, V9.S4
 	VADD V12.S4, V6.S4, V6.S4
 	VADD V12.S4, V7.S4, V7.S4
 	VADD V12.S4, V4.S4, V4.S4
-	FMOVQ 384(R25), F12
+	FMOVQ 416(R25), F12
 	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	FMOVQ 288(R25), F12
+	FMOVQ 256(R25), F12
 	WORD $0x4e2cd52d // fadd v13.4s, v9.4s, v12.4s
 	WORD $0x4e2cd4ce // fadd v14.4s, v6.4s, v12.4s
 	WORD $0x4e2cd4ef // fadd v15.4s, v7.4s, v12.4s
@@ -22060,8 +21201,8 @@ bundle2:
 	WORD $0x6e2eddd1 // fmul v17.4s, v14.4s, v14.4s
 	WORD $0x6e2fddf2 // fmul v18.4s, v15.4s, v15.4s
 	WORD $0x6e2cdd93 // fmul v19.4s, v12.4s, v12.4s
-	FMOVQ 816(R25), F20
-	FMOVQ 832(R25), F21
+	FMOVQ 848(R25), F20
+	FMOVQ 864(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V16.S4, V20.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -22069,7 +21210,7 @@ bundle2:
 	VMOV V21.B16, V24.B16
 	VFMLA V18.S4, V20.S4, V24.S4
 	VFMLA V19.S4, V20.S4, V21.S4
-	FMOVQ 848(R25), F20
+	FMOVQ 880(R25), F20
 	VMOV V20.B16, V25.B16
 	VFMLA V16.S4, V22.S4, V25.S4
 	VMOV V20.B16, V22.B16
@@ -22089,8 +21230,8 @@ bundle2:
 	VFMLA V17.S4, V14.S4, V6.S4
 	VFMLA V18.S4, V15.S4, V7.S4
 	VFMLA V19.S4, V12.S4, V4.S4
-	FMOVQ 864(R25), F12
-	FMOVQ 880(R25), F13
+	FMOVQ 896(R25), F12
+	FMOVQ 912(R25), F13
 	VFMLA V13.S4, V5.S4, V9.S4
 	VFMLA V13.S4, V8.S4, V6.S4
 	VFMLA V13.S4, V10.S4, V7.S4
@@ -22099,7 +21240,7 @@ bundle2:
 	VFMLA V12.S4, V8.S4, V6.S4
 	VFMLA V12.S4, V10.S4, V7.S4
 	VFMLA V12.S4, V11.S4, V4.S4
-	FMOVQ 896(R25), F5
+	FMOVQ 928(R25), F5
 	WORD $0x6ea0e4a8 // fcmgt v8.4s, v5.4s, v0.4s
 	VBSL V0.B16, V9.B16, V8.B16
 	WORD $0x6ea1e4a9 // fcmgt v9.4s, v5.4s, v1.4s
@@ -22109,7 +21250,7 @@ bundle2:
 	WORD $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
 	VBSL V3.B16, V4.B16, V5.B16
 	VMOVI $0, V4.B16
-	FMOVQ 912(R25), F7
+	FMOVQ 944(R25), F7
 	WORD $0x4e20e48a // fcmeq v10.4s, v4.4s, v0.4s
 	VBSL V8.B16, V7.B16, V10.B16
 	WORD $0x4e21e488 // fcmeq v8.4s, v4.4s, v1.4s
@@ -22119,7 +21260,7 @@ bundle2:
 	WORD $0x4e23e484 // fcmeq v4.4s, v4.4s, v3.4s
 	VBSL V5.B16, V7.B16, V4.B16
 	VMOVI $0, V5.B16
-	FMOVQ 928(R25), F6
+	FMOVQ 960(R25), F6
 	WORD $0x6ea0e4a0 // fcmgt v0.4s, v5.4s, v0.4s
 	VBSL V10.B16, V6.B16, V0.B16
 	WORD $0x6ea1e4a1 // fcmgt v1.4s, v5.4s, v1.4s
@@ -22159,7 +21300,7 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -22167,15 +21308,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 464(R25), F4
-	FMOVQ 944(R25), F5
+	FMOVQ 496(R25), F4
+	FMOVQ 976(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -22188,17 +21329,17 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 960(R25), F12
-	VFMLA V12.S4, V5.S4, V0.S4
-	VFMLA V12.S4, V10.S4, V1.S4
-	VFMLA V12.S4, V11.S4, V2.S4
-	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 976(R25), F12
-	VFMLA V12.S4, V5.S4, V0.S4
-	VFMLA V12.S4, V10.S4, V1.S4
-	VFMLA V12.S4, V11.S4, V2.S4
-	VFMLA V12.S4, V4.S4, V3.S4
 	FMOVQ 992(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 1008(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 1024(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -22211,8 +21352,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 1008(R25), F16
-	FMOVQ 1024(R25), F17
+	FMOVQ 1040(R25), F16
+	FMOVQ 1056(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -22220,7 +21361,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 1040(R25), F16
+	FMOVQ 1072(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -22232,8 +21373,8 @@ bundle2:
 	VFMLA V18.S4, V13.S4, V1.S4
 	VFMLA V19.S4, V14.S4, V2.S4
 	VFMLA V16.S4, V15.S4, V3.S4
-	FMOVQ 1056(R25), F12
-	FMOVQ 1072(R25), F13
+	FMOVQ 1088(R25), F12
+	FMOVQ 1104(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -22241,7 +21382,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 1088(R25), F12
+	FMOVQ 1120(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -22249,7 +21390,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 656(R25), F13
+	FMOVQ 688(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -22257,7 +21398,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 192(R25), F12
+	FMOVQ 144(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V4.B16
@@ -22269,7 +21410,7 @@ bundle2:
 	VSHL $31, V7.S4, V11.S4
 	VSHL $31, V8.S4, V13.S4
 	VSHL $31, V9.S4, V14.S4
-	FMOVQ 192(R25), F16
+	FMOVQ 144(R25), F16
 	VORR V16.B16, V10.B16, V10.B16
 	VORR V16.B16, V11.B16, V11.B16
 	VORR V16.B16, V13.B16, V13.B16
@@ -22287,7 +21428,7 @@ bundle2:
 	VSHL $30, V7.S4, V7.S4
 	VSHL $30, V8.S4, V8.S4
 	VSHL $30, V9.S4, V9.S4
-	FMOVQ 48(R25), F0
+	FMOVQ 176(R25), F0
 	VAND V0.B16, V6.B16, V6.B16
 	VAND V0.B16, V7.B16, V7.B16
 	VAND V0.B16, V8.B16, V8.B16
@@ -22331,7 +21472,7 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -22339,15 +21480,15 @@ bundle2:
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FMOVQ 448(R25), F4
+	FMOVQ 480(R25), F4
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 1104(R25), F4
-	FMOVQ 944(R25), F5
+	FMOVQ 1136(R25), F4
+	FMOVQ 976(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.S4, V0.S4, V6.S4
 	VMOV V4.B16, V7.B16
@@ -22360,17 +21501,17 @@ bundle2:
 	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
 	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 960(R25), F12
-	VFMLA V12.S4, V5.S4, V0.S4
-	VFMLA V12.S4, V10.S4, V1.S4
-	VFMLA V12.S4, V11.S4, V2.S4
-	VFMLA V12.S4, V4.S4, V3.S4
-	FMOVQ 976(R25), F12
-	VFMLA V12.S4, V5.S4, V0.S4
-	VFMLA V12.S4, V10.S4, V1.S4
-	VFMLA V12.S4, V11.S4, V2.S4
-	VFMLA V12.S4, V4.S4, V3.S4
 	FMOVQ 992(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 1008(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 1024(R25), F12
 	VFMLA V12.S4, V5.S4, V0.S4
 	VFMLA V12.S4, V10.S4, V1.S4
 	VFMLA V12.S4, V11.S4, V2.S4
@@ -22383,8 +21524,8 @@ bundle2:
 	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
 	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	FMOVQ 1008(R25), F16
-	FMOVQ 1024(R25), F17
+	FMOVQ 1040(R25), F16
+	FMOVQ 1056(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -22392,7 +21533,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.S4, V16.S4, V20.S4
 	VFMLA V11.S4, V16.S4, V17.S4
-	FMOVQ 1040(R25), F16
+	FMOVQ 1072(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.S4, V18.S4, V21.S4
 	VMOV V16.B16, V18.B16
@@ -22404,8 +21545,8 @@ bundle2:
 	VFMLA V18.S4, V13.S4, V1.S4
 	VFMLA V19.S4, V14.S4, V2.S4
 	VFMLA V16.S4, V15.S4, V3.S4
-	FMOVQ 1056(R25), F12
-	FMOVQ 1072(R25), F13
+	FMOVQ 1088(R25), F12
+	FMOVQ 1104(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.S4, V12.S4, V14.S4
 	VMOV V13.B16, V15.B16
@@ -22413,7 +21554,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.S4, V12.S4, V16.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 1088(R25), F12
+	FMOVQ 1120(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.S4, V14.S4, V17.S4
 	VMOV V12.B16, V14.B16
@@ -22421,7 +21562,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.S4, V16.S4, V15.S4
 	VFMLA V11.S4, V13.S4, V12.S4
-	FMOVQ 656(R25), F13
+	FMOVQ 688(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.S4, V17.S4, V16.S4
 	VMOV V13.B16, V17.B16
@@ -22429,7 +21570,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.S4, V15.S4, V14.S4
 	VFMLA V11.S4, V12.S4, V13.S4
-	FMOVQ 192(R25), F12
+	FMOVQ 144(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.S4, V16.S4, V15.S4
 	VMOV V12.B16, V4.B16
@@ -22441,7 +21582,7 @@ bundle2:
 	VSHL $31, V7.S4, V11.S4
 	VSHL $31, V8.S4, V13.S4
 	VSHL $31, V9.S4, V14.S4
-	FMOVQ 192(R25), F16
+	FMOVQ 144(R25), F16
 	VORR V16.B16, V10.B16, V10.B16
 	VORR V16.B16, V11.B16, V11.B16
 	VORR V16.B16, V13.B16, V13.B16
@@ -22459,7 +21600,7 @@ bundle2:
 	VSHL $30, V7.S4, V7.S4
 	VSHL $30, V8.S4, V8.S4
 	VSHL $30, V9.S4, V9.S4
-	FMOVQ 48(R25), F0
+	FMOVQ 176(R25), F0
 	VAND V0.B16, V6.B16, V6.B16
 	VAND V0.B16, V7.B16, V7.B16
 	VAND V0.B16, V8.B16, V8.B16
@@ -22503,12 +21644,12 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 352(R25), F4
+	FMOVQ 320(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 368(R25), F8
+	FMOVQ 336(R25), F8
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -22545,8 +21686,8 @@ bundle2:
 	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.S4, V16.S4, V18.S4
 	VMOV V17.B16, V19.B16
@@ -22554,8 +21695,8 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.S4, V16.S4, V20.S4
 	VFMLA V15.S4, V16.S4, V17.S4
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F21
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V8.S4, V16.S4, V22.S4
 	VMOV V21.B16, V23.B16
@@ -22583,7 +21724,7 @@ bundle2:
 	VSHL $23, V11.S4, V11.S4
 	VSHL $23, V12.S4, V12.S4
 	VSHL $23, V13.S4, V13.S4
-	FMOVQ 384(R25), F8
+	FMOVQ 416(R25), F8
 	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
 	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
 	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
@@ -22592,7 +21733,7 @@ bundle2:
 	VFMLA V11.S4, V6.S4, V14.S4
 	VFMLA V12.S4, V7.S4, V15.S4
 	VFMLA V13.S4, V4.S4, V8.S4
-	FMOVQ 288(R25), F4
+	FMOVQ 256(R25), F4
 	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
 	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -22601,7 +21742,7 @@ bundle2:
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	FMOVQ 48(R25), F4
+	FMOVQ 176(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16

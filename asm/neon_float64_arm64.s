@@ -119,10 +119,10 @@ DATA constants<>+0(SB)/8, $0x3fe0000000000000
 DATA constants<>+8(SB)/8, $0x3fe0000000000000
 DATA constants<>+16(SB)/8, $0x3fd0000000000000
 DATA constants<>+24(SB)/8, $0x3fd0000000000000
-DATA constants<>+32(SB)/8, $0xc086200000000000
-DATA constants<>+40(SB)/8, $0xc086200000000000
-DATA constants<>+48(SB)/8, $0x8000000000000000
-DATA constants<>+56(SB)/8, $0x8000000000000000
+DATA constants<>+32(SB)/8, $0xc086280000000000
+DATA constants<>+40(SB)/8, $0xc086280000000000
+DATA constants<>+48(SB)/8, $0x4086200000000000
+DATA constants<>+56(SB)/8, $0x4086200000000000
 DATA constants<>+64(SB)/8, $0x43380000000003ff
 DATA constants<>+72(SB)/8, $0x43380000000003ff
 DATA constants<>+80(SB)/8, $0x3ff71547652b82fe
@@ -131,177 +131,187 @@ DATA constants<>+96(SB)/8, $0xbfe62e42fefa39ef
 DATA constants<>+104(SB)/8, $0xbfe62e42fefa39ef
 DATA constants<>+112(SB)/8, $0xbc7abc9e3b39803f
 DATA constants<>+120(SB)/8, $0xbc7abc9e3b39803f
-DATA constants<>+128(SB)/8, $0x3e5af4e71a5813d3
-DATA constants<>+136(SB)/8, $0x3e5af4e71a5813d3
-DATA constants<>+144(SB)/8, $0x3ec71de01f008d38
-DATA constants<>+152(SB)/8, $0x3ec71de01f008d38
-DATA constants<>+160(SB)/8, $0x3f2a01a01abfcb4f
-DATA constants<>+168(SB)/8, $0x3f2a01a01abfcb4f
-DATA constants<>+176(SB)/8, $0x3f811111111100b6
-DATA constants<>+184(SB)/8, $0x3f811111111100b6
-DATA constants<>+192(SB)/8, $0x3fc5555555555557
-DATA constants<>+200(SB)/8, $0x3fc5555555555557
-DATA constants<>+208(SB)/8, $0x3e92891ea1f3dfc7
-DATA constants<>+216(SB)/8, $0x3e92891ea1f3dfc7
-DATA constants<>+224(SB)/8, $0x3efa019b8b843baf
-DATA constants<>+232(SB)/8, $0x3efa019b8b843baf
-DATA constants<>+240(SB)/8, $0x3f56c16c178a1c27
-DATA constants<>+248(SB)/8, $0x3f56c16c178a1c27
-DATA constants<>+256(SB)/8, $0x3fa5555555553d2b
-DATA constants<>+264(SB)/8, $0x3fa5555555553d2b
-DATA constants<>+272(SB)/8, $0x3fe0000000000001
-DATA constants<>+280(SB)/8, $0x3fe0000000000001
-DATA constants<>+288(SB)/8, $0x3ff0000000000000
-DATA constants<>+296(SB)/8, $0x3ff0000000000000
-DATA constants<>+304(SB)/8, $0xc018000000000000
-DATA constants<>+312(SB)/8, $0xc018000000000000
-DATA constants<>+320(SB)/8, $0xc028000000000000
-DATA constants<>+328(SB)/8, $0xc028000000000000
-DATA constants<>+336(SB)/8, $0x405e000000000000
-DATA constants<>+344(SB)/8, $0x405e000000000000
-DATA constants<>+352(SB)/8, $0xc03e000000000000
-DATA constants<>+360(SB)/8, $0xc03e000000000000
-DATA constants<>+368(SB)/8, $0x4086200000000000
-DATA constants<>+376(SB)/8, $0x4086200000000000
-DATA constants<>+384(SB)/8, $0x4000000000000000
-DATA constants<>+392(SB)/8, $0x4000000000000000
-DATA constants<>+400(SB)/8, $0x4008000000000000
-DATA constants<>+408(SB)/8, $0x4008000000000000
-DATA constants<>+416(SB)/8, $0x4010000000000000
-DATA constants<>+424(SB)/8, $0x4010000000000000
-DATA constants<>+432(SB)/8, $0x4014000000000000
-DATA constants<>+440(SB)/8, $0x4014000000000000
-DATA constants<>+448(SB)/8, $0x7fffffffffffffff
-DATA constants<>+456(SB)/8, $0x7fffffffffffffff
-DATA constants<>+464(SB)/8, $0x4034000000000000
-DATA constants<>+472(SB)/8, $0x4034000000000000
-DATA constants<>+480(SB)/8, $0xbff0000000000000
-DATA constants<>+488(SB)/8, $0xbff0000000000000
-DATA constants<>+496(SB)/8, $0xc000000000000000
-DATA constants<>+504(SB)/8, $0xc000000000000000
-DATA constants<>+512(SB)/8, $0xc05e000000000000
-DATA constants<>+520(SB)/8, $0xc05e000000000000
-DATA constants<>+528(SB)/8, $0x4030000000000000
-DATA constants<>+536(SB)/8, $0x4030000000000000
-DATA constants<>+544(SB)/8, $0x41f0000000000000
-DATA constants<>+552(SB)/8, $0x41f0000000000000
-DATA constants<>+560(SB)/8, $0x4338000000000000
-DATA constants<>+568(SB)/8, $0x4338000000000000
-DATA constants<>+576(SB)/8, $0x3fd45f306dc9c883
-DATA constants<>+584(SB)/8, $0x3fd45f306dc9c883
-DATA constants<>+592(SB)/8, $0xc00921fb54442d18
-DATA constants<>+600(SB)/8, $0xc00921fb54442d18
-DATA constants<>+608(SB)/8, $0xbca1a62633145c07
-DATA constants<>+616(SB)/8, $0xbca1a62633145c07
-DATA constants<>+624(SB)/8, $0x3ce8966c502e1a6a
-DATA constants<>+632(SB)/8, $0x3ce8966c502e1a6a
-DATA constants<>+640(SB)/8, $0xbd6ae4f4465e5c30
-DATA constants<>+648(SB)/8, $0xbd6ae4f4465e5c30
-DATA constants<>+656(SB)/8, $0x3de6123fb2c2c2be
-DATA constants<>+664(SB)/8, $0x3de6123fb2c2c2be
-DATA constants<>+672(SB)/8, $0xbe5ae64558e91975
-DATA constants<>+680(SB)/8, $0xbe5ae64558e91975
-DATA constants<>+688(SB)/8, $0x3ec71de3a5437df5
-DATA constants<>+696(SB)/8, $0x3ec71de3a5437df5
-DATA constants<>+704(SB)/8, $0xbf2a01a01a0187d1
-DATA constants<>+712(SB)/8, $0xbf2a01a01a0187d1
-DATA constants<>+720(SB)/8, $0x3f81111111111105
-DATA constants<>+728(SB)/8, $0x3f81111111111105
-DATA constants<>+736(SB)/8, $0xbfc5555555555555
-DATA constants<>+744(SB)/8, $0xbfc5555555555555
-DATA constants<>+752(SB)/8, $0x3d2a089dc87567b0
-DATA constants<>+760(SB)/8, $0x3d2a089dc87567b0
-DATA constants<>+768(SB)/8, $0xbda935e6eeb9c811
-DATA constants<>+776(SB)/8, $0xbda935e6eeb9c811
-DATA constants<>+784(SB)/8, $0x3e21eed1614b851b
-DATA constants<>+792(SB)/8, $0x3e21eed1614b851b
-DATA constants<>+800(SB)/8, $0xbe927e4fa5a53820
-DATA constants<>+808(SB)/8, $0xbe927e4fa5a53820
-DATA constants<>+816(SB)/8, $0x3efa01a019d3efa9
-DATA constants<>+824(SB)/8, $0x3efa01a019d3efa9
-DATA constants<>+832(SB)/8, $0xbf56c16c16c13290
-DATA constants<>+840(SB)/8, $0xbf56c16c16c13290
-DATA constants<>+848(SB)/8, $0x3fa555555555551e
-DATA constants<>+856(SB)/8, $0x3fa555555555551e
-DATA constants<>+864(SB)/8, $0xbfe0000000000000
-DATA constants<>+872(SB)/8, $0xbfe0000000000000
-DATA constants<>+880(SB)/8, $0xc087700000000000
-DATA constants<>+888(SB)/8, $0xc087700000000000
-DATA constants<>+896(SB)/8, $0x4087700000000000
-DATA constants<>+904(SB)/8, $0x4087700000000000
-DATA constants<>+912(SB)/8, $0x0010000000000000
-DATA constants<>+920(SB)/8, $0x0010000000000000
-DATA constants<>+928(SB)/8, $0x4330000000000000
-DATA constants<>+936(SB)/8, $0x4330000000000000
-DATA constants<>+944(SB)/8, $0x00095f619980c433
-DATA constants<>+952(SB)/8, $0x00095f619980c433
-DATA constants<>+960(SB)/8, $0x4330000000000433
-DATA constants<>+968(SB)/8, $0x4330000000000433
-DATA constants<>+976(SB)/8, $0x43300000000003ff
-DATA constants<>+984(SB)/8, $0x43300000000003ff
-DATA constants<>+992(SB)/8, $0x000fffffffffffff
-DATA constants<>+1000(SB)/8, $0x000fffffffffffff
-DATA constants<>+1008(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+1016(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+1024(SB)/8, $0x3fc2b6ada4e6cac0
-DATA constants<>+1032(SB)/8, $0x3fc2b6ada4e6cac0
-DATA constants<>+1040(SB)/8, $0x3fc39fcd91739d16
-DATA constants<>+1048(SB)/8, $0x3fc39fcd91739d16
-DATA constants<>+1056(SB)/8, $0x3fc7462c0aff40b1
-DATA constants<>+1064(SB)/8, $0x3fc7462c0aff40b1
-DATA constants<>+1072(SB)/8, $0x3fcc71c62ba3869b
-DATA constants<>+1080(SB)/8, $0x3fcc71c62ba3869b
-DATA constants<>+1088(SB)/8, $0x3fd2492492e143e6
-DATA constants<>+1096(SB)/8, $0x3fd2492492e143e6
-DATA constants<>+1104(SB)/8, $0x3fd999999999519a
-DATA constants<>+1112(SB)/8, $0x3fd999999999519a
-DATA constants<>+1120(SB)/8, $0x3fe5555555555558
-DATA constants<>+1128(SB)/8, $0x3fe5555555555558
-DATA constants<>+1136(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+1144(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+1152(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1160(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1168(SB)/8, $0x7ff0000000000000
-DATA constants<>+1176(SB)/8, $0x7ff0000000000000
-DATA constants<>+1184(SB)/8, $0xfff0000000000000
-DATA constants<>+1192(SB)/8, $0xfff0000000000000
-DATA constants<>+1200(SB)/8, $0x7ff8000000000000
-DATA constants<>+1208(SB)/8, $0x7ff8000000000000
-DATA constants<>+1216(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+1224(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+1232(SB)/8, $0xbff921fb54442d18
-DATA constants<>+1240(SB)/8, $0xbff921fb54442d18
-DATA constants<>+1248(SB)/8, $0xbc91a62633145c07
-DATA constants<>+1256(SB)/8, $0xbc91a62633145c07
-DATA constants<>+1264(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+1272(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+1280(SB)/8, $0x3de5dfa4d93c5a75
-DATA constants<>+1288(SB)/8, $0x3de5dfa4d93c5a75
-DATA constants<>+1296(SB)/8, $0xbe5ae5fdbe50079a
-DATA constants<>+1304(SB)/8, $0xbe5ae5fdbe50079a
-DATA constants<>+1312(SB)/8, $0x3ec71de3768dbc1e
-DATA constants<>+1320(SB)/8, $0x3ec71de3768dbc1e
-DATA constants<>+1328(SB)/8, $0xbf2a01a019e60145
-DATA constants<>+1336(SB)/8, $0xbf2a01a019e60145
-DATA constants<>+1344(SB)/8, $0x3f81111111110b1a
-DATA constants<>+1352(SB)/8, $0x3f81111111110b1a
-DATA constants<>+1360(SB)/8, $0xbfc5555555555554
-DATA constants<>+1368(SB)/8, $0xbfc5555555555554
-DATA constants<>+1376(SB)/8, $0xbda8fe638a5ef8cc
-DATA constants<>+1384(SB)/8, $0xbda8fe638a5ef8cc
-DATA constants<>+1392(SB)/8, $0x3e21eea5d891bbcb
-DATA constants<>+1400(SB)/8, $0x3e21eea5d891bbcb
-DATA constants<>+1408(SB)/8, $0xbe927e4f8b9c7ec7
-DATA constants<>+1416(SB)/8, $0xbe927e4f8b9c7ec7
-DATA constants<>+1424(SB)/8, $0x3efa01a019daf544
-DATA constants<>+1432(SB)/8, $0x3efa01a019daf544
-DATA constants<>+1440(SB)/8, $0xbf56c16c16c15bda
-DATA constants<>+1448(SB)/8, $0xbf56c16c16c15bda
-DATA constants<>+1456(SB)/8, $0x3fa5555555555550
-DATA constants<>+1464(SB)/8, $0x3fa5555555555550
-DATA constants<>+1472(SB)/8, $0x4338000000000001
-DATA constants<>+1480(SB)/8, $0x4338000000000001
-GLOBL constants<>(SB), RODATA|NOPTR, $1488
+DATA constants<>+128(SB)/8, $0x3eb937e11175f095
+DATA constants<>+136(SB)/8, $0x3eb937e11175f095
+DATA constants<>+144(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+152(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+160(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+168(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+176(SB)/8, $0x3ff0000000000000
+DATA constants<>+184(SB)/8, $0x3ff0000000000000
+DATA constants<>+192(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+200(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+208(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+216(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+224(SB)/8, $0x8000000000000000
+DATA constants<>+232(SB)/8, $0x8000000000000000
+DATA constants<>+240(SB)/8, $0xc018000000000000
+DATA constants<>+248(SB)/8, $0xc018000000000000
+DATA constants<>+256(SB)/8, $0xc028000000000000
+DATA constants<>+264(SB)/8, $0xc028000000000000
+DATA constants<>+272(SB)/8, $0x405e000000000000
+DATA constants<>+280(SB)/8, $0x405e000000000000
+DATA constants<>+288(SB)/8, $0xc03e000000000000
+DATA constants<>+296(SB)/8, $0xc03e000000000000
+DATA constants<>+304(SB)/8, $0x4000000000000000
+DATA constants<>+312(SB)/8, $0x4000000000000000
+DATA constants<>+320(SB)/8, $0x4008000000000000
+DATA constants<>+328(SB)/8, $0x4008000000000000
+DATA constants<>+336(SB)/8, $0x4010000000000000
+DATA constants<>+344(SB)/8, $0x4010000000000000
+DATA constants<>+352(SB)/8, $0x4014000000000000
+DATA constants<>+360(SB)/8, $0x4014000000000000
+DATA constants<>+368(SB)/8, $0x7fffffffffffffff
+DATA constants<>+376(SB)/8, $0x7fffffffffffffff
+DATA constants<>+384(SB)/8, $0x4034000000000000
+DATA constants<>+392(SB)/8, $0x4034000000000000
+DATA constants<>+400(SB)/8, $0x3e5af4e71a5813d3
+DATA constants<>+408(SB)/8, $0x3e5af4e71a5813d3
+DATA constants<>+416(SB)/8, $0x3ec71de01f008d38
+DATA constants<>+424(SB)/8, $0x3ec71de01f008d38
+DATA constants<>+432(SB)/8, $0x3f2a01a01abfcb4f
+DATA constants<>+440(SB)/8, $0x3f2a01a01abfcb4f
+DATA constants<>+448(SB)/8, $0x3f811111111100b6
+DATA constants<>+456(SB)/8, $0x3f811111111100b6
+DATA constants<>+464(SB)/8, $0x3fc5555555555557
+DATA constants<>+472(SB)/8, $0x3fc5555555555557
+DATA constants<>+480(SB)/8, $0x3e92891ea1f3dfc7
+DATA constants<>+488(SB)/8, $0x3e92891ea1f3dfc7
+DATA constants<>+496(SB)/8, $0x3efa019b8b843baf
+DATA constants<>+504(SB)/8, $0x3efa019b8b843baf
+DATA constants<>+512(SB)/8, $0x3f56c16c178a1c27
+DATA constants<>+520(SB)/8, $0x3f56c16c178a1c27
+DATA constants<>+528(SB)/8, $0x3fa5555555553d2b
+DATA constants<>+536(SB)/8, $0x3fa5555555553d2b
+DATA constants<>+544(SB)/8, $0x3fe0000000000001
+DATA constants<>+552(SB)/8, $0x3fe0000000000001
+DATA constants<>+560(SB)/8, $0xbff0000000000000
+DATA constants<>+568(SB)/8, $0xbff0000000000000
+DATA constants<>+576(SB)/8, $0xc000000000000000
+DATA constants<>+584(SB)/8, $0xc000000000000000
+DATA constants<>+592(SB)/8, $0xc05e000000000000
+DATA constants<>+600(SB)/8, $0xc05e000000000000
+DATA constants<>+608(SB)/8, $0x4030000000000000
+DATA constants<>+616(SB)/8, $0x4030000000000000
+DATA constants<>+624(SB)/8, $0x41f0000000000000
+DATA constants<>+632(SB)/8, $0x41f0000000000000
+DATA constants<>+640(SB)/8, $0x4338000000000000
+DATA constants<>+648(SB)/8, $0x4338000000000000
+DATA constants<>+656(SB)/8, $0x3fd45f306dc9c883
+DATA constants<>+664(SB)/8, $0x3fd45f306dc9c883
+DATA constants<>+672(SB)/8, $0xc00921fb54442d18
+DATA constants<>+680(SB)/8, $0xc00921fb54442d18
+DATA constants<>+688(SB)/8, $0xbca1a62633145c07
+DATA constants<>+696(SB)/8, $0xbca1a62633145c07
+DATA constants<>+704(SB)/8, $0x3ce8966c502e1a6a
+DATA constants<>+712(SB)/8, $0x3ce8966c502e1a6a
+DATA constants<>+720(SB)/8, $0xbd6ae4f4465e5c30
+DATA constants<>+728(SB)/8, $0xbd6ae4f4465e5c30
+DATA constants<>+736(SB)/8, $0x3de6123fb2c2c2be
+DATA constants<>+744(SB)/8, $0x3de6123fb2c2c2be
+DATA constants<>+752(SB)/8, $0xbe5ae64558e91975
+DATA constants<>+760(SB)/8, $0xbe5ae64558e91975
+DATA constants<>+768(SB)/8, $0x3ec71de3a5437df5
+DATA constants<>+776(SB)/8, $0x3ec71de3a5437df5
+DATA constants<>+784(SB)/8, $0xbf2a01a01a0187d1
+DATA constants<>+792(SB)/8, $0xbf2a01a01a0187d1
+DATA constants<>+800(SB)/8, $0x3f81111111111105
+DATA constants<>+808(SB)/8, $0x3f81111111111105
+DATA constants<>+816(SB)/8, $0xbfc5555555555555
+DATA constants<>+824(SB)/8, $0xbfc5555555555555
+DATA constants<>+832(SB)/8, $0x3d2a089dc87567b0
+DATA constants<>+840(SB)/8, $0x3d2a089dc87567b0
+DATA constants<>+848(SB)/8, $0xbda935e6eeb9c811
+DATA constants<>+856(SB)/8, $0xbda935e6eeb9c811
+DATA constants<>+864(SB)/8, $0x3e21eed1614b851b
+DATA constants<>+872(SB)/8, $0x3e21eed1614b851b
+DATA constants<>+880(SB)/8, $0xbe927e4fa5a53820
+DATA constants<>+888(SB)/8, $0xbe927e4fa5a53820
+DATA constants<>+896(SB)/8, $0x3efa01a019d3efa9
+DATA constants<>+904(SB)/8, $0x3efa01a019d3efa9
+DATA constants<>+912(SB)/8, $0xbf56c16c16c13290
+DATA constants<>+920(SB)/8, $0xbf56c16c16c13290
+DATA constants<>+928(SB)/8, $0x3fa555555555551e
+DATA constants<>+936(SB)/8, $0x3fa555555555551e
+DATA constants<>+944(SB)/8, $0xbfe0000000000000
+DATA constants<>+952(SB)/8, $0xbfe0000000000000
+DATA constants<>+960(SB)/8, $0xc087700000000000
+DATA constants<>+968(SB)/8, $0xc087700000000000
+DATA constants<>+976(SB)/8, $0x4087700000000000
+DATA constants<>+984(SB)/8, $0x4087700000000000
+DATA constants<>+992(SB)/8, $0x0010000000000000
+DATA constants<>+1000(SB)/8, $0x0010000000000000
+DATA constants<>+1008(SB)/8, $0x4330000000000000
+DATA constants<>+1016(SB)/8, $0x4330000000000000
+DATA constants<>+1024(SB)/8, $0x00095f619980c433
+DATA constants<>+1032(SB)/8, $0x00095f619980c433
+DATA constants<>+1040(SB)/8, $0x4330000000000433
+DATA constants<>+1048(SB)/8, $0x4330000000000433
+DATA constants<>+1056(SB)/8, $0x43300000000003ff
+DATA constants<>+1064(SB)/8, $0x43300000000003ff
+DATA constants<>+1072(SB)/8, $0x000fffffffffffff
+DATA constants<>+1080(SB)/8, $0x000fffffffffffff
+DATA constants<>+1088(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1096(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1104(SB)/8, $0x3fc2b6ada4e6cac0
+DATA constants<>+1112(SB)/8, $0x3fc2b6ada4e6cac0
+DATA constants<>+1120(SB)/8, $0x3fc39fcd91739d16
+DATA constants<>+1128(SB)/8, $0x3fc39fcd91739d16
+DATA constants<>+1136(SB)/8, $0x3fc7462c0aff40b1
+DATA constants<>+1144(SB)/8, $0x3fc7462c0aff40b1
+DATA constants<>+1152(SB)/8, $0x3fcc71c62ba3869b
+DATA constants<>+1160(SB)/8, $0x3fcc71c62ba3869b
+DATA constants<>+1168(SB)/8, $0x3fd2492492e143e6
+DATA constants<>+1176(SB)/8, $0x3fd2492492e143e6
+DATA constants<>+1184(SB)/8, $0x3fd999999999519a
+DATA constants<>+1192(SB)/8, $0x3fd999999999519a
+DATA constants<>+1200(SB)/8, $0x3fe5555555555558
+DATA constants<>+1208(SB)/8, $0x3fe5555555555558
+DATA constants<>+1216(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1224(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1232(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1240(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1248(SB)/8, $0x7ff0000000000000
+DATA constants<>+1256(SB)/8, $0x7ff0000000000000
+DATA constants<>+1264(SB)/8, $0xfff0000000000000
+DATA constants<>+1272(SB)/8, $0xfff0000000000000
+DATA constants<>+1280(SB)/8, $0x7ff8000000000000
+DATA constants<>+1288(SB)/8, $0x7ff8000000000000
+DATA constants<>+1296(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+1304(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+1312(SB)/8, $0xbff921fb54442d18
+DATA constants<>+1320(SB)/8, $0xbff921fb54442d18
+DATA constants<>+1328(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1336(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1344(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+1352(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+1360(SB)/8, $0x3de5dfa4d93c5a75
+DATA constants<>+1368(SB)/8, $0x3de5dfa4d93c5a75
+DATA constants<>+1376(SB)/8, $0xbe5ae5fdbe50079a
+DATA constants<>+1384(SB)/8, $0xbe5ae5fdbe50079a
+DATA constants<>+1392(SB)/8, $0x3ec71de3768dbc1e
+DATA constants<>+1400(SB)/8, $0x3ec71de3768dbc1e
+DATA constants<>+1408(SB)/8, $0xbf2a01a019e60145
+DATA constants<>+1416(SB)/8, $0xbf2a01a019e60145
+DATA constants<>+1424(SB)/8, $0x3f81111111110b1a
+DATA constants<>+1432(SB)/8, $0x3f81111111110b1a
+DATA constants<>+1440(SB)/8, $0xbfc5555555555554
+DATA constants<>+1448(SB)/8, $0xbfc5555555555554
+DATA constants<>+1456(SB)/8, $0xbda8fe638a5ef8cc
+DATA constants<>+1464(SB)/8, $0xbda8fe638a5ef8cc
+DATA constants<>+1472(SB)/8, $0x3e21eea5d891bbcb
+DATA constants<>+1480(SB)/8, $0x3e21eea5d891bbcb
+DATA constants<>+1488(SB)/8, $0xbe927e4f8b9c7ec7
+DATA constants<>+1496(SB)/8, $0xbe927e4f8b9c7ec7
+DATA constants<>+1504(SB)/8, $0x3efa01a019daf544
+DATA constants<>+1512(SB)/8, $0x3efa01a019daf544
+DATA constants<>+1520(SB)/8, $0xbf56c16c16c15bda
+DATA constants<>+1528(SB)/8, $0xbf56c16c16c15bda
+DATA constants<>+1536(SB)/8, $0x3fa5555555555550
+DATA constants<>+1544(SB)/8, $0x3fa5555555555550
+DATA constants<>+1552(SB)/8, $0x4338000000000001
+DATA constants<>+1560(SB)/8, $0x4338000000000001
+GLOBL constants<>(SB), RODATA|NOPTR, $1568
 
 // Vector registers: 29 of 32.
 TEXT ·matMulNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -5583,7 +5593,7 @@ iteration1:
 	BGT iteration1
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 22 of 32.
 TEXT ·sigmoid0NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -5603,164 +5613,122 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
 	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e520 // fcmgt v0.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ee2e522 // fcmgt v2.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
-	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
-	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
-	WORD $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD $0x6e65fc00 // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	FMOVQ F0, 0(R2)
-	FMOVQ F1, 16(R2)
-	FMOVQ F2, 32(R2)
-	FMOVQ F9, 48(R2)
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R2)
+	FMOVQ F17, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F13, 48(R2)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -5770,7 +5738,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 26 of 32.
 TEXT ·sigmoid1NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -5790,190 +5758,148 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
 	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VMOV V0.B16, V13.B16
+	VFMLA V12.D2, V5.D2, V13.D2
+	VMOV V1.B16, V14.B16
+	VFMLA V12.D2, V10.D2, V14.D2
+	VMOV V2.B16, V15.B16
+	VFMLA V12.D2, V11.D2, V15.D2
+	VMOV V3.B16, V16.B16
+	VFMLA V12.D2, V4.D2, V16.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V13.D2
+	VFMLA V12.D2, V10.D2, V14.D2
+	VFMLA V12.D2, V11.D2, V15.D2
+	VFMLA V12.D2, V4.D2, V16.D2
+	WORD $0x6e6ddda4 // fmul v4.2d, v13.2d, v13.2d
+	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
+	WORD $0x6e6fddea // fmul v10.2d, v15.2d, v15.2d
+	WORD $0x6e70de0b // fmul v11.2d, v16.2d, v16.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V17.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V12.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V12.D2
+	FMOVQ 176(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V12.D2, V17.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F19
+	VMOV V19.B16, V22.B16
+	VFMLA V4.D2, V12.D2, V22.D2
+	VMOV V19.B16, V23.B16
+	VFMLA V5.D2, V12.D2, V23.D2
+	VMOV V19.B16, V24.B16
+	VFMLA V10.D2, V12.D2, V24.D2
+	VFMLA V11.D2, V12.D2, V19.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V25.B16
+	VFMLA V4.D2, V22.D2, V25.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V23.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V24.D2, V5.D2
+	VFMLA V11.D2, V19.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V13.B16, V11.B16
+	VEOR V10.B16, V14.B16, V19.B16
+	VEOR V10.B16, V15.B16, V22.B16
+	VEOR V10.B16, V16.B16, V10.B16
+	VMOV V20.B16, V23.B16
+	VFMLA V25.D2, V11.D2, V23.D2
+	VMOV V21.B16, V11.B16
+	VFMLA V4.D2, V19.D2, V11.D2
+	VMOV V18.B16, V19.B16
+	VFMLA V5.D2, V22.D2, V19.D2
+	VMOV V17.B16, V22.B16
+	VFMLA V12.D2, V10.D2, V22.D2
+	VFMLA V25.D2, V13.D2, V20.D2
+	VFMLA V4.D2, V14.D2, V21.D2
+	VFMLA V5.D2, V15.D2, V18.D2
+	VFMLA V12.D2, V16.D2, V17.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de94 // fmul v20.2d, v20.2d, v6.2d
+	WORD $0x6e67deb5 // fmul v21.2d, v21.2d, v7.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6e69de31 // fmul v17.2d, v17.2d, v9.2d
+	WORD $0x4e77d684 // fadd v4.2d, v20.2d, v23.2d
+	WORD $0x4e6bd6a5 // fadd v5.2d, v21.2d, v11.2d
+	WORD $0x4e73d646 // fadd v6.2d, v18.2d, v19.2d
+	WORD $0x4e76d627 // fadd v7.2d, v17.2d, v22.2d
+	WORD $0x6e64fe94 // fdiv v20.2d, v20.2d, v4.2d
+	WORD $0x6e65feb5 // fdiv v21.2d, v21.2d, v5.2d
+	WORD $0x6e66fe52 // fdiv v18.2d, v18.2d, v6.2d
+	WORD $0x6e67fe31 // fdiv v17.2d, v17.2d, v7.2d
+	FMOVQ F20, 0(R2)
+	FMOVQ F21, 16(R2)
+	FMOVQ F18, 32(R2)
+	FMOVQ F17, 48(R2)
+	FMOVQ 48(R25), F8
 	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F12, 32(R2)
-	FMOVQ F9, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V0.B16
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V1.B16
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V2.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
-	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
-	WORD $0x6e62dd8c // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	FMOVQ F10, 0(R3)
-	FMOVQ F11, 16(R3)
-	FMOVQ F12, 32(R3)
-	FMOVQ F9, 48(R3)
+	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
+	VBSL V9.B16, V23.B16, V0.B16
+	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	VBSL V9.B16, V11.B16, V1.B16
+	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	VBSL V9.B16, V19.B16, V2.B16
+	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
+	VBSL V9.B16, V22.B16, V8.B16
+	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
+	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
+	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
+	WORD $0x6e67fd08 // fdiv v8.2d, v8.2d, v7.2d
+	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
+	WORD $0x6e61deb5 // fmul v21.2d, v21.2d, v1.2d
+	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
+	WORD $0x6e68de31 // fmul v17.2d, v17.2d, v8.2d
+	FMOVQ F20, 0(R3)
+	FMOVQ F21, 16(R3)
+	FMOVQ F18, 32(R3)
+	FMOVQ F17, 48(R3)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -5983,7 +5909,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 26 of 32.
 TEXT ·sigmoid2NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -6003,204 +5929,162 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
 	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VMOV V0.B16, V13.B16
+	VFMLA V12.D2, V5.D2, V13.D2
+	VMOV V1.B16, V14.B16
+	VFMLA V12.D2, V10.D2, V14.D2
+	VMOV V2.B16, V15.B16
+	VFMLA V12.D2, V11.D2, V15.D2
+	VMOV V3.B16, V16.B16
+	VFMLA V12.D2, V4.D2, V16.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V13.D2
+	VFMLA V12.D2, V10.D2, V14.D2
+	VFMLA V12.D2, V11.D2, V15.D2
+	VFMLA V12.D2, V4.D2, V16.D2
+	WORD $0x6e6ddda4 // fmul v4.2d, v13.2d, v13.2d
+	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
+	WORD $0x6e6fddea // fmul v10.2d, v15.2d, v15.2d
+	WORD $0x6e70de0b // fmul v11.2d, v16.2d, v16.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V17.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V12.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V12.D2
+	FMOVQ 176(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V12.D2, V17.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F19
+	VMOV V19.B16, V22.B16
+	VFMLA V4.D2, V12.D2, V22.D2
+	VMOV V19.B16, V23.B16
+	VFMLA V5.D2, V12.D2, V23.D2
+	VMOV V19.B16, V24.B16
+	VFMLA V10.D2, V12.D2, V24.D2
+	VFMLA V11.D2, V12.D2, V19.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V25.B16
+	VFMLA V4.D2, V22.D2, V25.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V23.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V24.D2, V5.D2
+	VFMLA V11.D2, V19.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V13.B16, V11.B16
+	VEOR V10.B16, V14.B16, V19.B16
+	VEOR V10.B16, V15.B16, V22.B16
+	VEOR V10.B16, V16.B16, V10.B16
+	VMOV V20.B16, V23.B16
+	VFMLA V25.D2, V11.D2, V23.D2
+	VMOV V21.B16, V11.B16
+	VFMLA V4.D2, V19.D2, V11.D2
+	VMOV V18.B16, V19.B16
+	VFMLA V5.D2, V22.D2, V19.D2
+	VMOV V17.B16, V22.B16
+	VFMLA V12.D2, V10.D2, V22.D2
+	VFMLA V25.D2, V13.D2, V20.D2
+	VFMLA V4.D2, V14.D2, V21.D2
+	VFMLA V5.D2, V15.D2, V18.D2
+	VFMLA V12.D2, V16.D2, V17.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de94 // fmul v20.2d, v20.2d, v6.2d
+	WORD $0x6e67deb5 // fmul v21.2d, v21.2d, v7.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6e69de31 // fmul v17.2d, v17.2d, v9.2d
+	WORD $0x4e77d684 // fadd v4.2d, v20.2d, v23.2d
+	WORD $0x4e6bd6a5 // fadd v5.2d, v21.2d, v11.2d
+	WORD $0x4e73d646 // fadd v6.2d, v18.2d, v19.2d
+	WORD $0x4e76d627 // fadd v7.2d, v17.2d, v22.2d
+	WORD $0x6e64fe94 // fdiv v20.2d, v20.2d, v4.2d
+	WORD $0x6e65feb5 // fdiv v21.2d, v21.2d, v5.2d
+	WORD $0x6e66fe52 // fdiv v18.2d, v18.2d, v6.2d
+	WORD $0x6e67fe31 // fdiv v17.2d, v17.2d, v7.2d
+	FMOVQ F20, 0(R2)
+	FMOVQ F21, 16(R2)
+	FMOVQ F18, 32(R2)
+	FMOVQ F17, 48(R2)
+	FMOVQ 48(R25), F8
 	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F12, 32(R2)
-	FMOVQ F9, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V0.B16
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V1.B16
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V2.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e60dd43 // fmul v3.2d, v10.2d, v0.2d
-	WORD $0x6e61dd65 // fmul v5.2d, v11.2d, v1.2d
-	WORD $0x6e62dd86 // fmul v6.2d, v12.2d, v2.2d
-	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
+	VBSL V9.B16, V23.B16, V0.B16
+	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	VBSL V9.B16, V11.B16, V1.B16
+	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	VBSL V9.B16, V19.B16, V2.B16
+	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
+	VBSL V9.B16, V22.B16, V8.B16
+	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
+	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
+	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
+	WORD $0x6e67fd08 // fdiv v8.2d, v8.2d, v7.2d
+	WORD $0x6e60de83 // fmul v3.2d, v20.2d, v0.2d
+	WORD $0x6e61dea4 // fmul v4.2d, v21.2d, v1.2d
+	WORD $0x6e62de45 // fmul v5.2d, v18.2d, v2.2d
+	WORD $0x6e68de26 // fmul v6.2d, v17.2d, v8.2d
 	FMOVQ F3, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F5, 32(R3)
+	FMOVQ F6, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
-	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
+	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef1d508 // fsub v8.2d, v8.2d, v17.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
-	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
-	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	FMOVQ F3, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F7, 48(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 48(R6)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -6210,7 +6094,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 26 of 32.
 TEXT ·sigmoid3NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -6230,222 +6114,180 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
 	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VMOV V0.B16, V13.B16
+	VFMLA V12.D2, V5.D2, V13.D2
+	VMOV V1.B16, V14.B16
+	VFMLA V12.D2, V10.D2, V14.D2
+	VMOV V2.B16, V15.B16
+	VFMLA V12.D2, V11.D2, V15.D2
+	VMOV V3.B16, V16.B16
+	VFMLA V12.D2, V4.D2, V16.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V13.D2
+	VFMLA V12.D2, V10.D2, V14.D2
+	VFMLA V12.D2, V11.D2, V15.D2
+	VFMLA V12.D2, V4.D2, V16.D2
+	WORD $0x6e6ddda4 // fmul v4.2d, v13.2d, v13.2d
+	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
+	WORD $0x6e6fddea // fmul v10.2d, v15.2d, v15.2d
+	WORD $0x6e70de0b // fmul v11.2d, v16.2d, v16.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V17.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V12.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V12.D2
+	FMOVQ 176(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V12.D2, V17.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F19
+	VMOV V19.B16, V22.B16
+	VFMLA V4.D2, V12.D2, V22.D2
+	VMOV V19.B16, V23.B16
+	VFMLA V5.D2, V12.D2, V23.D2
+	VMOV V19.B16, V24.B16
+	VFMLA V10.D2, V12.D2, V24.D2
+	VFMLA V11.D2, V12.D2, V19.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V25.B16
+	VFMLA V4.D2, V22.D2, V25.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V23.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V24.D2, V5.D2
+	VFMLA V11.D2, V19.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V13.B16, V11.B16
+	VEOR V10.B16, V14.B16, V19.B16
+	VEOR V10.B16, V15.B16, V22.B16
+	VEOR V10.B16, V16.B16, V10.B16
+	VMOV V20.B16, V23.B16
+	VFMLA V25.D2, V11.D2, V23.D2
+	VMOV V21.B16, V11.B16
+	VFMLA V4.D2, V19.D2, V11.D2
+	VMOV V18.B16, V19.B16
+	VFMLA V5.D2, V22.D2, V19.D2
+	VMOV V17.B16, V22.B16
+	VFMLA V12.D2, V10.D2, V22.D2
+	VFMLA V25.D2, V13.D2, V20.D2
+	VFMLA V4.D2, V14.D2, V21.D2
+	VFMLA V5.D2, V15.D2, V18.D2
+	VFMLA V12.D2, V16.D2, V17.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de94 // fmul v20.2d, v20.2d, v6.2d
+	WORD $0x6e67deb5 // fmul v21.2d, v21.2d, v7.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6e69de31 // fmul v17.2d, v17.2d, v9.2d
+	WORD $0x4e77d684 // fadd v4.2d, v20.2d, v23.2d
+	WORD $0x4e6bd6a5 // fadd v5.2d, v21.2d, v11.2d
+	WORD $0x4e73d646 // fadd v6.2d, v18.2d, v19.2d
+	WORD $0x4e76d627 // fadd v7.2d, v17.2d, v22.2d
+	WORD $0x6e64fe94 // fdiv v20.2d, v20.2d, v4.2d
+	WORD $0x6e65feb5 // fdiv v21.2d, v21.2d, v5.2d
+	WORD $0x6e66fe52 // fdiv v18.2d, v18.2d, v6.2d
+	WORD $0x6e67fe31 // fdiv v17.2d, v17.2d, v7.2d
+	FMOVQ F20, 0(R2)
+	FMOVQ F21, 16(R2)
+	FMOVQ F18, 32(R2)
+	FMOVQ F17, 48(R2)
+	FMOVQ 48(R25), F8
 	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F12, 32(R2)
-	FMOVQ F9, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V0.B16
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V1.B16
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V2.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e60dd43 // fmul v3.2d, v10.2d, v0.2d
-	WORD $0x6e61dd65 // fmul v5.2d, v11.2d, v1.2d
-	WORD $0x6e62dd86 // fmul v6.2d, v12.2d, v2.2d
-	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
+	VBSL V9.B16, V23.B16, V0.B16
+	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	VBSL V9.B16, V11.B16, V1.B16
+	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	VBSL V9.B16, V19.B16, V2.B16
+	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
+	VBSL V9.B16, V22.B16, V8.B16
+	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
+	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
+	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
+	WORD $0x6e67fd08 // fdiv v8.2d, v8.2d, v7.2d
+	WORD $0x6e60de83 // fmul v3.2d, v20.2d, v0.2d
+	WORD $0x6e61dea4 // fmul v4.2d, v21.2d, v1.2d
+	WORD $0x6e62de45 // fmul v5.2d, v18.2d, v2.2d
+	WORD $0x6e68de26 // fmul v6.2d, v17.2d, v8.2d
 	FMOVQ F3, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F5, 32(R3)
+	FMOVQ F6, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
-	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
+	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef1d508 // fsub v8.2d, v8.2d, v17.2d
 	WORD $0x6e60dc60 // fmul v0.2d, v3.2d, v0.2d
-	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
-	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 304(R25), F0
-	FMOVQ 288(R25), F1
+	FMOVQ 240(R25), F0
+	FMOVQ 176(R25), F1
 	VMOV V1.B16, V2.B16
 	VFMLA V3.D2, V0.D2, V2.D2
-	VMOV V1.B16, V4.B16
-	VFMLA V5.D2, V0.D2, V4.D2
+	VMOV V1.B16, V7.B16
+	VFMLA V4.D2, V0.D2, V7.D2
 	VMOV V1.B16, V8.B16
-	VFMLA V6.D2, V0.D2, V8.D2
-	VFMLA V7.D2, V0.D2, V1.D2
+	VFMLA V5.D2, V0.D2, V8.D2
+	VFMLA V6.D2, V0.D2, V1.D2
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
-	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
 	FMOVQ F3, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F7, 48(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 48(R6)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -6455,7 +6297,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 26 of 32.
 TEXT ·sigmoid4NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -6475,240 +6317,198 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
 	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VMOV V0.B16, V13.B16
+	VFMLA V12.D2, V5.D2, V13.D2
+	VMOV V1.B16, V14.B16
+	VFMLA V12.D2, V10.D2, V14.D2
+	VMOV V2.B16, V15.B16
+	VFMLA V12.D2, V11.D2, V15.D2
+	VMOV V3.B16, V16.B16
+	VFMLA V12.D2, V4.D2, V16.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V13.D2
+	VFMLA V12.D2, V10.D2, V14.D2
+	VFMLA V12.D2, V11.D2, V15.D2
+	VFMLA V12.D2, V4.D2, V16.D2
+	WORD $0x6e6ddda4 // fmul v4.2d, v13.2d, v13.2d
+	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
+	WORD $0x6e6fddea // fmul v10.2d, v15.2d, v15.2d
+	WORD $0x6e70de0b // fmul v11.2d, v16.2d, v16.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V17.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V12.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V12.D2
+	FMOVQ 176(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V12.D2, V17.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F19
+	VMOV V19.B16, V22.B16
+	VFMLA V4.D2, V12.D2, V22.D2
+	VMOV V19.B16, V23.B16
+	VFMLA V5.D2, V12.D2, V23.D2
+	VMOV V19.B16, V24.B16
+	VFMLA V10.D2, V12.D2, V24.D2
+	VFMLA V11.D2, V12.D2, V19.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V25.B16
+	VFMLA V4.D2, V22.D2, V25.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V23.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V24.D2, V5.D2
+	VFMLA V11.D2, V19.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V13.B16, V11.B16
+	VEOR V10.B16, V14.B16, V19.B16
+	VEOR V10.B16, V15.B16, V22.B16
+	VEOR V10.B16, V16.B16, V10.B16
+	VMOV V20.B16, V23.B16
+	VFMLA V25.D2, V11.D2, V23.D2
+	VMOV V21.B16, V11.B16
+	VFMLA V4.D2, V19.D2, V11.D2
+	VMOV V18.B16, V19.B16
+	VFMLA V5.D2, V22.D2, V19.D2
+	VMOV V17.B16, V22.B16
+	VFMLA V12.D2, V10.D2, V22.D2
+	VFMLA V25.D2, V13.D2, V20.D2
+	VFMLA V4.D2, V14.D2, V21.D2
+	VFMLA V5.D2, V15.D2, V18.D2
+	VFMLA V12.D2, V16.D2, V17.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de94 // fmul v20.2d, v20.2d, v6.2d
+	WORD $0x6e67deb5 // fmul v21.2d, v21.2d, v7.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6e69de31 // fmul v17.2d, v17.2d, v9.2d
+	WORD $0x4e77d684 // fadd v4.2d, v20.2d, v23.2d
+	WORD $0x4e6bd6a5 // fadd v5.2d, v21.2d, v11.2d
+	WORD $0x4e73d646 // fadd v6.2d, v18.2d, v19.2d
+	WORD $0x4e76d627 // fadd v7.2d, v17.2d, v22.2d
+	WORD $0x6e64fe94 // fdiv v20.2d, v20.2d, v4.2d
+	WORD $0x6e65feb5 // fdiv v21.2d, v21.2d, v5.2d
+	WORD $0x6e66fe52 // fdiv v18.2d, v18.2d, v6.2d
+	WORD $0x6e67fe31 // fdiv v17.2d, v17.2d, v7.2d
+	FMOVQ F20, 0(R2)
+	FMOVQ F21, 16(R2)
+	FMOVQ F18, 32(R2)
+	FMOVQ F17, 48(R2)
+	FMOVQ 48(R25), F8
 	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F12, 32(R2)
-	FMOVQ F9, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V0.B16
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V1.B16
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V2.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e60dd43 // fmul v3.2d, v10.2d, v0.2d
-	WORD $0x6e61dd65 // fmul v5.2d, v11.2d, v1.2d
-	WORD $0x6e62dd86 // fmul v6.2d, v12.2d, v2.2d
-	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
+	VBSL V9.B16, V23.B16, V0.B16
+	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	VBSL V9.B16, V11.B16, V1.B16
+	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	VBSL V9.B16, V19.B16, V2.B16
+	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
+	VBSL V9.B16, V22.B16, V8.B16
+	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
+	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
+	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
+	WORD $0x6e67fd08 // fdiv v8.2d, v8.2d, v7.2d
+	WORD $0x6e60de83 // fmul v3.2d, v20.2d, v0.2d
+	WORD $0x6e61dea4 // fmul v4.2d, v21.2d, v1.2d
+	WORD $0x6e62de45 // fmul v5.2d, v18.2d, v2.2d
+	WORD $0x6e68de26 // fmul v6.2d, v17.2d, v8.2d
 	FMOVQ F3, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F5, 32(R3)
+	FMOVQ F6, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
-	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
+	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef1d508 // fsub v8.2d, v8.2d, v17.2d
 	WORD $0x6e60dc60 // fmul v0.2d, v3.2d, v0.2d
-	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
-	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 304(R25), F8
-	FMOVQ 288(R25), F9
+	FMOVQ 240(R25), F7
+	FMOVQ 176(R25), F9
 	VMOV V9.B16, V10.B16
-	VFMLA V3.D2, V8.D2, V10.D2
+	VFMLA V3.D2, V7.D2, V10.D2
 	VMOV V9.B16, V11.B16
-	VFMLA V5.D2, V8.D2, V11.D2
+	VFMLA V4.D2, V7.D2, V11.D2
 	VMOV V9.B16, V12.B16
-	VFMLA V6.D2, V8.D2, V12.D2
-	VFMLA V7.D2, V8.D2, V9.D2
+	VFMLA V5.D2, V7.D2, V12.D2
+	VFMLA V6.D2, V7.D2, V9.D2
 	WORD $0x6e6adc6a // fmul v10.2d, v3.2d, v10.2d
-	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
-	WORD $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
-	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
+	WORD $0x6e6bdc8b // fmul v11.2d, v4.2d, v11.2d
+	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
+	WORD $0x6e69dcc9 // fmul v9.2d, v6.2d, v9.2d
 	FMOVQ F10, 0(R6)
 	FMOVQ F11, 16(R6)
 	FMOVQ F12, 32(R6)
 	FMOVQ F9, 48(R6)
 	ADD R4, R6
-	FMOVQ 320(R25), F8
-	FMOVQ 288(R25), F9
+	FMOVQ 256(R25), F7
+	FMOVQ 176(R25), F9
 	VMOV V9.B16, V10.B16
-	VFMLA V3.D2, V8.D2, V10.D2
+	VFMLA V3.D2, V7.D2, V10.D2
 	VMOV V9.B16, V3.B16
-	VFMLA V5.D2, V8.D2, V3.D2
-	VMOV V9.B16, V5.B16
-	VFMLA V6.D2, V8.D2, V5.D2
-	VFMLA V7.D2, V8.D2, V9.D2
+	VFMLA V4.D2, V7.D2, V3.D2
+	VMOV V9.B16, V4.B16
+	VFMLA V5.D2, V7.D2, V4.D2
+	VFMLA V6.D2, V7.D2, V9.D2
 	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -6718,7 +6518,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 26 of 32.
 TEXT ·sigmoid5NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -6738,266 +6538,224 @@ bundle2:
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
 	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VMOV V0.B16, V13.B16
+	VFMLA V12.D2, V5.D2, V13.D2
+	VMOV V1.B16, V14.B16
+	VFMLA V12.D2, V10.D2, V14.D2
+	VMOV V2.B16, V15.B16
+	VFMLA V12.D2, V11.D2, V15.D2
+	VMOV V3.B16, V16.B16
+	VFMLA V12.D2, V4.D2, V16.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V13.D2
+	VFMLA V12.D2, V10.D2, V14.D2
+	VFMLA V12.D2, V11.D2, V15.D2
+	VFMLA V12.D2, V4.D2, V16.D2
+	WORD $0x6e6ddda4 // fmul v4.2d, v13.2d, v13.2d
+	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
+	WORD $0x6e6fddea // fmul v10.2d, v15.2d, v15.2d
+	WORD $0x6e70de0b // fmul v11.2d, v16.2d, v16.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V17.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V12.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V12.D2
+	FMOVQ 176(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V12.D2, V17.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F19
+	VMOV V19.B16, V22.B16
+	VFMLA V4.D2, V12.D2, V22.D2
+	VMOV V19.B16, V23.B16
+	VFMLA V5.D2, V12.D2, V23.D2
+	VMOV V19.B16, V24.B16
+	VFMLA V10.D2, V12.D2, V24.D2
+	VFMLA V11.D2, V12.D2, V19.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V25.B16
+	VFMLA V4.D2, V22.D2, V25.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V23.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V24.D2, V5.D2
+	VFMLA V11.D2, V19.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V13.B16, V11.B16
+	VEOR V10.B16, V14.B16, V19.B16
+	VEOR V10.B16, V15.B16, V22.B16
+	VEOR V10.B16, V16.B16, V10.B16
+	VMOV V20.B16, V23.B16
+	VFMLA V25.D2, V11.D2, V23.D2
+	VMOV V21.B16, V11.B16
+	VFMLA V4.D2, V19.D2, V11.D2
+	VMOV V18.B16, V19.B16
+	VFMLA V5.D2, V22.D2, V19.D2
+	VMOV V17.B16, V22.B16
+	VFMLA V12.D2, V10.D2, V22.D2
+	VFMLA V25.D2, V13.D2, V20.D2
+	VFMLA V4.D2, V14.D2, V21.D2
+	VFMLA V5.D2, V15.D2, V18.D2
+	VFMLA V12.D2, V16.D2, V17.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de94 // fmul v20.2d, v20.2d, v6.2d
+	WORD $0x6e67deb5 // fmul v21.2d, v21.2d, v7.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6e69de31 // fmul v17.2d, v17.2d, v9.2d
+	WORD $0x4e77d684 // fadd v4.2d, v20.2d, v23.2d
+	WORD $0x4e6bd6a5 // fadd v5.2d, v21.2d, v11.2d
+	WORD $0x4e73d646 // fadd v6.2d, v18.2d, v19.2d
+	WORD $0x4e76d627 // fadd v7.2d, v17.2d, v22.2d
+	WORD $0x6e64fe94 // fdiv v20.2d, v20.2d, v4.2d
+	WORD $0x6e65feb5 // fdiv v21.2d, v21.2d, v5.2d
+	WORD $0x6e66fe52 // fdiv v18.2d, v18.2d, v6.2d
+	WORD $0x6e67fe31 // fdiv v17.2d, v17.2d, v7.2d
+	FMOVQ F20, 0(R2)
+	FMOVQ F21, 16(R2)
+	FMOVQ F18, 32(R2)
+	FMOVQ F17, 48(R2)
+	FMOVQ 48(R25), F8
 	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F12, 32(R2)
-	FMOVQ F9, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V0.B16
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V1.B16
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V2.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e60dd43 // fmul v3.2d, v10.2d, v0.2d
-	WORD $0x6e61dd65 // fmul v5.2d, v11.2d, v1.2d
-	WORD $0x6e62dd86 // fmul v6.2d, v12.2d, v2.2d
-	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
+	VBSL V9.B16, V23.B16, V0.B16
+	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	VBSL V9.B16, V11.B16, V1.B16
+	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	VBSL V9.B16, V19.B16, V2.B16
+	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
+	VBSL V9.B16, V22.B16, V8.B16
+	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
+	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
+	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
+	WORD $0x6e67fd08 // fdiv v8.2d, v8.2d, v7.2d
+	WORD $0x6e60de83 // fmul v3.2d, v20.2d, v0.2d
+	WORD $0x6e61dea4 // fmul v4.2d, v21.2d, v1.2d
+	WORD $0x6e62de45 // fmul v5.2d, v18.2d, v2.2d
+	WORD $0x6e68de26 // fmul v6.2d, v17.2d, v8.2d
 	FMOVQ F3, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F5, 32(R3)
+	FMOVQ F6, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
-	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
+	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef1d508 // fsub v8.2d, v8.2d, v17.2d
 	WORD $0x6e60dc60 // fmul v0.2d, v3.2d, v0.2d
-	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
-	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 304(R25), F8
-	FMOVQ 288(R25), F9
+	FMOVQ 240(R25), F7
+	FMOVQ 176(R25), F9
 	VMOV V9.B16, V10.B16
-	VFMLA V3.D2, V8.D2, V10.D2
+	VFMLA V3.D2, V7.D2, V10.D2
 	VMOV V9.B16, V11.B16
-	VFMLA V5.D2, V8.D2, V11.D2
+	VFMLA V4.D2, V7.D2, V11.D2
 	VMOV V9.B16, V12.B16
-	VFMLA V6.D2, V8.D2, V12.D2
-	VFMLA V7.D2, V8.D2, V9.D2
+	VFMLA V5.D2, V7.D2, V12.D2
+	VFMLA V6.D2, V7.D2, V9.D2
 	WORD $0x6e6adc6a // fmul v10.2d, v3.2d, v10.2d
-	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
-	WORD $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
-	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
+	WORD $0x6e6bdc8b // fmul v11.2d, v4.2d, v11.2d
+	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
+	WORD $0x6e69dcc9 // fmul v9.2d, v6.2d, v9.2d
 	FMOVQ F10, 0(R6)
 	FMOVQ F11, 16(R6)
 	FMOVQ F12, 32(R6)
 	FMOVQ F9, 48(R6)
 	ADD R4, R6
-	FMOVQ 320(R25), F8
-	FMOVQ 288(R25), F9
+	FMOVQ 256(R25), F7
+	FMOVQ 176(R25), F9
 	VMOV V9.B16, V10.B16
-	VFMLA V3.D2, V8.D2, V10.D2
+	VFMLA V3.D2, V7.D2, V10.D2
 	VMOV V9.B16, V11.B16
-	VFMLA V5.D2, V8.D2, V11.D2
+	VFMLA V4.D2, V7.D2, V11.D2
 	VMOV V9.B16, V12.B16
-	VFMLA V6.D2, V8.D2, V12.D2
-	VFMLA V7.D2, V8.D2, V9.D2
+	VFMLA V5.D2, V7.D2, V12.D2
+	VFMLA V6.D2, V7.D2, V9.D2
 	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
 	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
 	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 336(R25), F0
-	FMOVQ 352(R25), F1
+	FMOVQ 272(R25), F0
+	FMOVQ 288(R25), F1
 	VMOV V1.B16, V2.B16
 	VFMLA V3.D2, V0.D2, V2.D2
-	VMOV V1.B16, V4.B16
-	VFMLA V5.D2, V0.D2, V4.D2
+	VMOV V1.B16, V7.B16
+	VFMLA V4.D2, V0.D2, V7.D2
 	VMOV V1.B16, V8.B16
-	VFMLA V6.D2, V0.D2, V8.D2
-	VFMLA V7.D2, V0.D2, V1.D2
-	FMOVQ 288(R25), F0
+	VFMLA V5.D2, V0.D2, V8.D2
+	VFMLA V6.D2, V0.D2, V1.D2
+	FMOVQ 176(R25), F0
 	VMOV V0.B16, V9.B16
 	VFMLA V3.D2, V2.D2, V9.D2
 	VMOV V0.B16, V2.B16
-	VFMLA V5.D2, V4.D2, V2.D2
-	VMOV V0.B16, V4.B16
-	VFMLA V6.D2, V8.D2, V4.D2
-	VFMLA V7.D2, V1.D2, V0.D2
+	VFMLA V4.D2, V7.D2, V2.D2
+	VMOV V0.B16, V7.B16
+	VFMLA V5.D2, V8.D2, V7.D2
+	VFMLA V6.D2, V1.D2, V0.D2
 	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	FMOVQ F3, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F7, 48(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 48(R6)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -7007,7 +6765,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 26 of 32.
 TEXT ·swish0NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: ActivateArgs_Z
@@ -7031,1644 +6789,11 @@ bundle2:
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
-	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
-	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
-	WORD $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD $0x6e65fd4a // fdiv v10.2d, v10.2d, v5.2d
-	WORD $0x6e66fd6b // fdiv v11.2d, v11.2d, v6.2d
-	WORD $0x6e67fd8c // fdiv v12.2d, v12.2d, v7.2d
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
-	FMOVQ F0, 0(R2)
-	FMOVQ F1, 16(R2)
-	FMOVQ F2, 32(R2)
-	FMOVQ F3, 48(R2)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 31 of 32.
-TEXT ·swish1NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 32(R25), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R2)
-	FMOVQ F13, 16(R2)
-	FMOVQ F14, 32(R2)
-	FMOVQ F15, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd51 // fmul v17.2d, v10.2d, v17.2d
-	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
-	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F7
-	WORD $0x4ee7f400 // fmin v0.2d, v0.2d, v7.2d
-	WORD $0x4ee7f421 // fmin v1.2d, v1.2d, v7.2d
-	WORD $0x4ee7f442 // fmin v2.2d, v2.2d, v7.2d
-	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
-	VFMLA V17.D2, V0.D2, V10.D2
-	VFMLA V5.D2, V1.D2, V11.D2
-	VFMLA V6.D2, V2.D2, V12.D2
-	VFMLA V4.D2, V3.D2, V9.D2
-	FMOVQ F10, 0(R3)
-	FMOVQ F11, 16(R3)
-	FMOVQ F12, 32(R3)
-	FMOVQ F9, 48(R3)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 31 of 32.
-TEXT ·swish2NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 32(R25), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R2)
-	FMOVQ F13, 16(R2)
-	FMOVQ F14, 32(R2)
-	FMOVQ F15, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVQ F19, 48(R3)
-	MOVD R3, R6
-	ADD R4, R6
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
-	WORD $0x6e69ddce // fmul v14.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V7.D2
-	VFMLA V5.D2, V1.D2, V8.D2
-	VFMLA V6.D2, V2.D2, V13.D2
-	VFMLA V4.D2, V3.D2, V14.D2
-	FMOVQ F7, 0(R6)
-	FMOVQ F8, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 31 of 32.
-TEXT ·swish3NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 32(R25), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R2)
-	FMOVQ F13, 16(R2)
-	FMOVQ F14, 32(R2)
-	FMOVQ F15, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVQ F19, 48(R3)
-	MOVD R3, R6
-	ADD R4, R6
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
-	WORD $0x6e69dd0b // fmul v11.2d, v8.2d, v9.2d
-	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
-	WORD $0x6e69ddc9 // fmul v9.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V10.D2
-	VFMLA V5.D2, V1.D2, V11.D2
-	VFMLA V6.D2, V2.D2, V12.D2
-	VFMLA V4.D2, V3.D2, V9.D2
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R4, R6
-	FMOVQ 304(R25), F9
-	FMOVQ 288(R25), F10
-	VMOV V10.B16, V11.B16
-	VFMLA V7.D2, V9.D2, V11.D2
-	VMOV V10.B16, V12.B16
-	VFMLA V8.D2, V9.D2, V12.D2
-	VMOV V10.B16, V15.B16
-	VFMLA V13.D2, V9.D2, V15.D2
-	VFMLA V14.D2, V9.D2, V10.D2
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
-	FMOVQ 400(R25), F9
-	WORD $0x6e69de31 // fmul v17.2d, v17.2d, v9.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
-	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
-	VFMLA V7.D2, V0.D2, V17.D2
-	VFMLA V8.D2, V1.D2, V5.D2
-	VFMLA V13.D2, V2.D2, V6.D2
-	VFMLA V14.D2, V3.D2, V4.D2
-	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 31 of 32.
-TEXT ·swish4NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 32(R25), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R2)
-	FMOVQ F13, 16(R2)
-	FMOVQ F14, 32(R2)
-	FMOVQ F15, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVQ F19, 48(R3)
-	MOVD R3, R6
-	ADD R4, R6
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
-	WORD $0x6e69dd0b // fmul v11.2d, v8.2d, v9.2d
-	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
-	WORD $0x6e69ddc9 // fmul v9.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V10.D2
-	VFMLA V5.D2, V1.D2, V11.D2
-	VFMLA V6.D2, V2.D2, V12.D2
-	VFMLA V4.D2, V3.D2, V9.D2
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R4, R6
-	FMOVQ 304(R25), F9
-	FMOVQ 288(R25), F10
-	VMOV V10.B16, V11.B16
-	VFMLA V7.D2, V9.D2, V11.D2
-	VMOV V10.B16, V12.B16
-	VFMLA V8.D2, V9.D2, V12.D2
-	VMOV V10.B16, V15.B16
-	VFMLA V13.D2, V9.D2, V15.D2
-	VFMLA V14.D2, V9.D2, V10.D2
-	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	FMOVQ 400(R25), F9
-	WORD $0x6e69de30 // fmul v16.2d, v17.2d, v9.2d
-	WORD $0x6e69dcb2 // fmul v18.2d, v5.2d, v9.2d
-	WORD $0x6e69dcd3 // fmul v19.2d, v6.2d, v9.2d
-	WORD $0x6e69dc89 // fmul v9.2d, v4.2d, v9.2d
-	VFMLA V11.D2, V0.D2, V16.D2
-	VFMLA V12.D2, V1.D2, V18.D2
-	VFMLA V15.D2, V2.D2, V19.D2
-	VFMLA V10.D2, V3.D2, V9.D2
-	FMOVQ F16, 0(R6)
-	FMOVQ F18, 16(R6)
-	FMOVQ F19, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R4, R6
-	FMOVQ 320(R25), F9
-	FMOVQ 288(R25), F16
-	VMOV V16.B16, V18.B16
-	VFMLA V7.D2, V9.D2, V18.D2
-	VMOV V16.B16, V7.B16
-	VFMLA V8.D2, V9.D2, V7.D2
-	VMOV V16.B16, V8.B16
-	VFMLA V13.D2, V9.D2, V8.D2
-	VFMLA V14.D2, V9.D2, V16.D2
-	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	FMOVQ 416(R25), F7
-	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
-	WORD $0x6e67dd8c // fmul v12.2d, v12.2d, v7.2d
-	WORD $0x6e67ddef // fmul v15.2d, v15.2d, v7.2d
-	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
-	VFMLA V17.D2, V0.D2, V11.D2
-	VFMLA V5.D2, V1.D2, V12.D2
-	VFMLA V6.D2, V2.D2, V15.D2
-	VFMLA V4.D2, V3.D2, V10.D2
-	FMOVQ F11, 0(R6)
-	FMOVQ F12, 16(R6)
-	FMOVQ F15, 32(R6)
-	FMOVQ F10, 48(R6)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 31 of 32.
-TEXT ·swish5NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 32(R25), F4
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R2)
-	FMOVQ F13, 16(R2)
-	FMOVQ F14, 32(R2)
-	FMOVQ F15, 48(R2)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVQ F19, 48(R3)
-	MOVD R3, R6
-	ADD R4, R6
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
-	WORD $0x6e69dd0b // fmul v11.2d, v8.2d, v9.2d
-	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
-	WORD $0x6e69ddc9 // fmul v9.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V10.D2
-	VFMLA V5.D2, V1.D2, V11.D2
-	VFMLA V6.D2, V2.D2, V12.D2
-	VFMLA V4.D2, V3.D2, V9.D2
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R4, R6
-	FMOVQ 304(R25), F9
-	FMOVQ 288(R25), F10
-	VMOV V10.B16, V11.B16
-	VFMLA V7.D2, V9.D2, V11.D2
-	VMOV V10.B16, V12.B16
-	VFMLA V8.D2, V9.D2, V12.D2
-	VMOV V10.B16, V15.B16
-	VFMLA V13.D2, V9.D2, V15.D2
-	VFMLA V14.D2, V9.D2, V10.D2
-	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	FMOVQ 400(R25), F9
-	WORD $0x6e69de30 // fmul v16.2d, v17.2d, v9.2d
-	WORD $0x6e69dcb2 // fmul v18.2d, v5.2d, v9.2d
-	WORD $0x6e69dcd3 // fmul v19.2d, v6.2d, v9.2d
-	WORD $0x6e69dc89 // fmul v9.2d, v4.2d, v9.2d
-	VFMLA V11.D2, V0.D2, V16.D2
-	VFMLA V12.D2, V1.D2, V18.D2
-	VFMLA V15.D2, V2.D2, V19.D2
-	VFMLA V10.D2, V3.D2, V9.D2
-	FMOVQ F16, 0(R6)
-	FMOVQ F18, 16(R6)
-	FMOVQ F19, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R4, R6
-	FMOVQ 320(R25), F9
-	FMOVQ 288(R25), F16
-	VMOV V16.B16, V18.B16
-	VFMLA V7.D2, V9.D2, V18.D2
-	VMOV V16.B16, V19.B16
-	VFMLA V8.D2, V9.D2, V19.D2
-	VMOV V16.B16, V20.B16
-	VFMLA V13.D2, V9.D2, V20.D2
-	VFMLA V14.D2, V9.D2, V16.D2
-	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
-	WORD $0x6e73dca5 // fmul v5.2d, v5.2d, v19.2d
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	FMOVQ 416(R25), F9
-	WORD $0x6e69dd6b // fmul v11.2d, v11.2d, v9.2d
-	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
-	WORD $0x6e69ddef // fmul v15.2d, v15.2d, v9.2d
-	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V11.D2
-	VFMLA V5.D2, V1.D2, V12.D2
-	VFMLA V6.D2, V2.D2, V15.D2
-	VFMLA V4.D2, V3.D2, V10.D2
-	FMOVQ F11, 0(R6)
-	FMOVQ F12, 16(R6)
-	FMOVQ F15, 32(R6)
-	FMOVQ F10, 48(R6)
-	ADD R4, R6
-	FMOVQ 336(R25), F9
-	FMOVQ 352(R25), F10
-	VMOV V10.B16, V11.B16
-	VFMLA V7.D2, V9.D2, V11.D2
-	VMOV V10.B16, V12.B16
-	VFMLA V8.D2, V9.D2, V12.D2
-	VMOV V10.B16, V15.B16
-	VFMLA V13.D2, V9.D2, V15.D2
-	VFMLA V14.D2, V9.D2, V10.D2
-	FMOVQ 288(R25), F9
-	VMOV V9.B16, V16.B16
-	VFMLA V7.D2, V11.D2, V16.D2
-	VMOV V9.B16, V11.B16
-	VFMLA V8.D2, V12.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V13.D2, V15.D2, V12.D2
-	VFMLA V14.D2, V10.D2, V9.D2
-	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
-	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
-	WORD $0x6e69ddce // fmul v14.2d, v14.2d, v9.2d
-	FMOVQ 432(R25), F9
-	WORD $0x6e69de31 // fmul v17.2d, v17.2d, v9.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
-	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
-	VFMLA V7.D2, V0.D2, V17.D2
-	VFMLA V8.D2, V1.D2, V5.D2
-	VFMLA V13.D2, V2.D2, V6.D2
-	VFMLA V14.D2, V3.D2, V4.D2
-	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $64, R5
-	BGT bundle2
-leave1:
-	MOVD R5, ActivateArgs_Bytes(R0)
-	RET
-
-// Vector registers: 26 of 32.
-TEXT ·tanh0NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD $constants<>(SB), R25
-	// R1: ActivateArgs_Z
-	MOVD ActivateArgs_Z(R0), R1
-	// R2: ActivateArgs_Value
-	MOVD ActivateArgs_Value(R0), R2
-	// R3: ActivateArgs_Derivatives
-	MOVD ActivateArgs_Derivatives(R0), R3
-	// R4: ActivateArgs_Stride
-	MOVD ActivateArgs_Stride(R0), R4
-	// R5: ActivateArgs_Bytes
-	MOVD ActivateArgs_Bytes(R0), R5
-	// R6: channel
-bundle2:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
-	VAND V4.B16, V0.B16, V5.B16
-	VAND V4.B16, V1.B16, V6.B16
-	VAND V4.B16, V2.B16, V7.B16
-	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
-	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
-	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
-	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
-	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
-	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
-	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
 	FMOVQ 64(R25), F8
 	FMOVQ 80(R25), F9
 	VMOV V8.B16, V10.B16
@@ -8723,6 +6848,1332 @@ bundle2:
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
 	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F19
+	VMOV V19.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V19.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V19.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V19.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V23.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V24.D2, V9.D2
+	VFMLA V15.D2, V19.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V5.B16, V15.B16
+	VEOR V14.B16, V6.B16, V19.B16
+	VEOR V14.B16, V7.B16, V22.B16
+	VEOR V14.B16, V4.B16, V14.B16
+	VMOV V20.B16, V23.B16
+	VFMLA V25.D2, V15.D2, V23.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V8.D2, V19.D2, V15.D2
+	VMOV V18.B16, V19.B16
+	VFMLA V9.D2, V22.D2, V19.D2
+	VMOV V17.B16, V22.B16
+	VFMLA V16.D2, V14.D2, V22.D2
+	VFMLA V25.D2, V5.D2, V20.D2
+	VFMLA V8.D2, V6.D2, V21.D2
+	VFMLA V9.D2, V7.D2, V18.D2
+	VFMLA V16.D2, V4.D2, V17.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6ade94 // fmul v20.2d, v20.2d, v10.2d
+	WORD $0x6e6bdeb5 // fmul v21.2d, v21.2d, v11.2d
+	WORD $0x6e6cde52 // fmul v18.2d, v18.2d, v12.2d
+	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
+	WORD $0x4e77d697 // fadd v23.2d, v20.2d, v23.2d
+	WORD $0x4e6fd6af // fadd v15.2d, v21.2d, v15.2d
+	WORD $0x4e73d653 // fadd v19.2d, v18.2d, v19.2d
+	WORD $0x4e76d636 // fadd v22.2d, v17.2d, v22.2d
+	WORD $0x6e77fe94 // fdiv v20.2d, v20.2d, v23.2d
+	WORD $0x6e6ffeb5 // fdiv v21.2d, v21.2d, v15.2d
+	WORD $0x6e73fe52 // fdiv v18.2d, v18.2d, v19.2d
+	WORD $0x6e76fe31 // fdiv v17.2d, v17.2d, v22.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 30 of 32.
+TEXT ·swish1NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VMOV V6.B16, V18.B16
+	VFMLA V16.D2, V14.D2, V18.D2
+	VMOV V7.B16, V19.B16
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
+	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
+	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
+	VMOV V23.B16, V27.B16
+	VFMLA V9.D2, V16.D2, V27.D2
+	VMOV V23.B16, V28.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
+	WORD $0x6e63df23 // fmul v3.2d, v25.2d, v3.2d
+	WORD $0x6e6cdecc // fmul v12.2d, v22.2d, v12.2d
+	WORD $0x6e60dea0 // fmul v0.2d, v21.2d, v0.2d
+	VFMLA V2.D2, V5.D2, V24.D2
+	VFMLA V3.D2, V6.D2, V25.D2
+	VFMLA V12.D2, V7.D2, V22.D2
+	VFMLA V0.D2, V4.D2, V21.D2
+	FMOVQ F24, 0(R3)
+	FMOVQ F25, 16(R3)
+	FMOVQ F22, 32(R3)
+	FMOVQ F21, 48(R3)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 30 of 32.
+TEXT ·swish2NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VMOV V6.B16, V18.B16
+	VFMLA V16.D2, V14.D2, V18.D2
+	VMOV V7.B16, V19.B16
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
+	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
+	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
+	VMOV V23.B16, V27.B16
+	VFMLA V9.D2, V16.D2, V27.D2
+	VMOV V23.B16, V28.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	FMOVQ F11, 0(R3)
+	FMOVQ F13, 16(R3)
+	FMOVQ F14, 32(R3)
+	FMOVQ F15, 48(R3)
+	MOVD R3, R6
+	ADD R4, R6
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F11
+	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
+	VFMLA V2.D2, V5.D2, V1.D2
+	VFMLA V3.D2, V6.D2, V8.D2
+	VFMLA V12.D2, V7.D2, V9.D2
+	VFMLA V0.D2, V4.D2, V10.D2
+	FMOVQ F1, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F10, 48(R6)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 30 of 32.
+TEXT ·swish3NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VMOV V6.B16, V18.B16
+	VFMLA V16.D2, V14.D2, V18.D2
+	VMOV V7.B16, V19.B16
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
+	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
+	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
+	VMOV V23.B16, V27.B16
+	VFMLA V9.D2, V16.D2, V27.D2
+	VMOV V23.B16, V28.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	FMOVQ F11, 0(R3)
+	FMOVQ F13, 16(R3)
+	FMOVQ F14, 32(R3)
+	FMOVQ F15, 48(R3)
+	MOVD R3, R6
+	ADD R4, R6
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F11
+	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
+	WORD $0x6e6bdd0e // fmul v14.2d, v8.2d, v11.2d
+	WORD $0x6e6bdd2f // fmul v15.2d, v9.2d, v11.2d
+	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
+	VFMLA V2.D2, V5.D2, V13.D2
+	VFMLA V3.D2, V6.D2, V14.D2
+	VFMLA V12.D2, V7.D2, V15.D2
+	VFMLA V0.D2, V4.D2, V11.D2
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD R4, R6
+	FMOVQ 240(R25), F11
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V1.D2, V11.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V8.D2, V11.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V9.D2, V11.D2, V16.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	WORD $0x6e6edc21 // fmul v1.2d, v1.2d, v14.2d
+	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
+	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
+	WORD $0x6e6ddd4a // fmul v10.2d, v10.2d, v13.2d
+	FMOVQ 320(R25), F11
+	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	VFMLA V1.D2, V5.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	VFMLA V9.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V4.D2, V0.D2
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 30 of 32.
+TEXT ·swish4NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VMOV V6.B16, V18.B16
+	VFMLA V16.D2, V14.D2, V18.D2
+	VMOV V7.B16, V19.B16
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
+	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
+	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
+	VMOV V23.B16, V27.B16
+	VFMLA V9.D2, V16.D2, V27.D2
+	VMOV V23.B16, V28.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	FMOVQ F11, 0(R3)
+	FMOVQ F13, 16(R3)
+	FMOVQ F14, 32(R3)
+	FMOVQ F15, 48(R3)
+	MOVD R3, R6
+	ADD R4, R6
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F11
+	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
+	WORD $0x6e6bdd0e // fmul v14.2d, v8.2d, v11.2d
+	WORD $0x6e6bdd2f // fmul v15.2d, v9.2d, v11.2d
+	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
+	VFMLA V2.D2, V5.D2, V13.D2
+	VFMLA V3.D2, V6.D2, V14.D2
+	VFMLA V12.D2, V7.D2, V15.D2
+	VFMLA V0.D2, V4.D2, V11.D2
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD R4, R6
+	FMOVQ 240(R25), F11
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V1.D2, V11.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V8.D2, V11.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V9.D2, V11.D2, V16.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	WORD $0x6e6edc2e // fmul v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fdd0f // fmul v15.2d, v8.2d, v15.2d
+	WORD $0x6e70dd30 // fmul v16.2d, v9.2d, v16.2d
+	WORD $0x6e6ddd4d // fmul v13.2d, v10.2d, v13.2d
+	FMOVQ 320(R25), F11
+	WORD $0x6e6bdc51 // fmul v17.2d, v2.2d, v11.2d
+	WORD $0x6e6bdc72 // fmul v18.2d, v3.2d, v11.2d
+	WORD $0x6e6bdd93 // fmul v19.2d, v12.2d, v11.2d
+	WORD $0x6e6bdc0b // fmul v11.2d, v0.2d, v11.2d
+	VFMLA V14.D2, V5.D2, V17.D2
+	VFMLA V15.D2, V6.D2, V18.D2
+	VFMLA V16.D2, V7.D2, V19.D2
+	VFMLA V13.D2, V4.D2, V11.D2
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD R4, R6
+	FMOVQ 256(R25), F11
+	FMOVQ 176(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V1.D2, V11.D2, V18.D2
+	VMOV V17.B16, V1.B16
+	VFMLA V8.D2, V11.D2, V1.D2
+	VMOV V17.B16, V8.B16
+	VFMLA V9.D2, V11.D2, V8.D2
+	VFMLA V10.D2, V11.D2, V17.D2
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	FMOVQ 336(R25), F1
+	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
+	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	VFMLA V2.D2, V5.D2, V14.D2
+	VFMLA V3.D2, V6.D2, V15.D2
+	VFMLA V12.D2, V7.D2, V16.D2
+	VFMLA V0.D2, V4.D2, V13.D2
+	FMOVQ F14, 0(R6)
+	FMOVQ F15, 16(R6)
+	FMOVQ F16, 32(R6)
+	FMOVQ F13, 48(R6)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 30 of 32.
+TEXT ·swish5NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VMOV V6.B16, V18.B16
+	VFMLA V16.D2, V14.D2, V18.D2
+	VMOV V7.B16, V19.B16
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
+	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
+	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
+	VMOV V23.B16, V27.B16
+	VFMLA V9.D2, V16.D2, V27.D2
+	VMOV V23.B16, V28.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	FMOVQ F11, 0(R3)
+	FMOVQ F13, 16(R3)
+	FMOVQ F14, 32(R3)
+	FMOVQ F15, 48(R3)
+	MOVD R3, R6
+	ADD R4, R6
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F11
+	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
+	WORD $0x6e6bdd0e // fmul v14.2d, v8.2d, v11.2d
+	WORD $0x6e6bdd2f // fmul v15.2d, v9.2d, v11.2d
+	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
+	VFMLA V2.D2, V5.D2, V13.D2
+	VFMLA V3.D2, V6.D2, V14.D2
+	VFMLA V12.D2, V7.D2, V15.D2
+	VFMLA V0.D2, V4.D2, V11.D2
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD R4, R6
+	FMOVQ 240(R25), F11
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V1.D2, V11.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V8.D2, V11.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V9.D2, V11.D2, V16.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	WORD $0x6e6edc2e // fmul v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fdd0f // fmul v15.2d, v8.2d, v15.2d
+	WORD $0x6e70dd30 // fmul v16.2d, v9.2d, v16.2d
+	WORD $0x6e6ddd4d // fmul v13.2d, v10.2d, v13.2d
+	FMOVQ 320(R25), F11
+	WORD $0x6e6bdc51 // fmul v17.2d, v2.2d, v11.2d
+	WORD $0x6e6bdc72 // fmul v18.2d, v3.2d, v11.2d
+	WORD $0x6e6bdd93 // fmul v19.2d, v12.2d, v11.2d
+	WORD $0x6e6bdc0b // fmul v11.2d, v0.2d, v11.2d
+	VFMLA V14.D2, V5.D2, V17.D2
+	VFMLA V15.D2, V6.D2, V18.D2
+	VFMLA V16.D2, V7.D2, V19.D2
+	VFMLA V13.D2, V4.D2, V11.D2
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD R4, R6
+	FMOVQ 256(R25), F11
+	FMOVQ 176(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V1.D2, V11.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V8.D2, V11.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V9.D2, V11.D2, V20.D2
+	VFMLA V10.D2, V11.D2, V17.D2
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	FMOVQ 336(R25), F11
+	WORD $0x6e6bddce // fmul v14.2d, v14.2d, v11.2d
+	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
+	WORD $0x6e6bde10 // fmul v16.2d, v16.2d, v11.2d
+	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
+	VFMLA V2.D2, V5.D2, V14.D2
+	VFMLA V3.D2, V6.D2, V15.D2
+	VFMLA V12.D2, V7.D2, V16.D2
+	VFMLA V0.D2, V4.D2, V13.D2
+	FMOVQ F14, 0(R6)
+	FMOVQ F15, 16(R6)
+	FMOVQ F16, 32(R6)
+	FMOVQ F13, 48(R6)
+	ADD R4, R6
+	FMOVQ 272(R25), F11
+	FMOVQ 288(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V1.D2, V11.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V8.D2, V11.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V9.D2, V11.D2, V16.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	FMOVQ 176(R25), F11
+	VMOV V11.B16, V17.B16
+	VFMLA V1.D2, V14.D2, V17.D2
+	VMOV V11.B16, V14.B16
+	VFMLA V8.D2, V15.D2, V14.D2
+	VMOV V11.B16, V15.B16
+	VFMLA V9.D2, V16.D2, V15.D2
+	VFMLA V10.D2, V13.D2, V11.D2
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
+	FMOVQ 352(R25), F11
+	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	VFMLA V1.D2, V5.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	VFMLA V9.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V4.D2, V0.D2
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $64, R5
+	BGT bundle2
+leave1:
+	MOVD R5, ActivateArgs_Bytes(R0)
+	RET
+
+// Vector registers: 26 of 32.
+TEXT ·tanh0NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: ActivateArgs_Z
+	MOVD ActivateArgs_Z(R0), R1
+	// R2: ActivateArgs_Value
+	MOVD ActivateArgs_Value(R0), R2
+	// R3: ActivateArgs_Derivatives
+	MOVD ActivateArgs_Derivatives(R0), R3
+	// R4: ActivateArgs_Stride
+	MOVD ActivateArgs_Stride(R0), R4
+	// R5: ActivateArgs_Bytes
+	MOVD ActivateArgs_Bytes(R0), R5
+	// R6: channel
+bundle2:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 368(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	FMOVQ 384(R25), F8
+	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
+	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VFMLA V16.D2, V9.D2, V5.D2
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V16.D2, V15.D2, V7.D2
+	VFMLA V16.D2, V8.D2, V4.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V5.D2
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V16.D2, V15.D2, V7.D2
+	VFMLA V16.D2, V8.D2, V4.D2
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
+	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V8.D2, V16.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V9.D2, V16.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V14.D2, V16.D2, V20.D2
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ 432(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V8.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V9.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V14.D2, V20.D2, V19.D2
+	VFMLA V15.D2, V17.D2, V16.D2
+	FMOVQ 448(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V8.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V9.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V14.D2, V19.D2, V18.D2
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -8730,8 +8181,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -8739,7 +8190,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -8747,7 +8198,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -8755,7 +8206,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -8775,7 +8226,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -8784,7 +8235,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -8793,7 +8244,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -8834,12 +8285,12 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -8876,8 +8327,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -8885,7 +8336,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -8893,7 +8344,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -8901,7 +8352,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -8909,8 +8360,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -8918,7 +8369,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -8926,7 +8377,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -8934,7 +8385,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -8954,7 +8405,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -8963,7 +8414,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -8972,7 +8423,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -8985,12 +8436,12 @@ bundle2:
 	FMOVQ F14, 16(R2)
 	FMOVQ F15, 32(R2)
 	FMOVQ F8, 48(R2)
-	FMOVQ 48(R25), F0
+	FMOVQ 224(R25), F0
 	VEOR V0.B16, V9.B16, V1.B16
 	VEOR V0.B16, V14.B16, V2.B16
 	VEOR V0.B16, V15.B16, V3.B16
 	VEOR V0.B16, V8.B16, V0.B16
-	FMOVQ 288(R25), F4
+	FMOVQ 176(R25), F4
 	VMOV V4.B16, V5.B16
 	VFMLA V9.D2, V1.D2, V5.D2
 	VMOV V4.B16, V1.B16
@@ -9030,12 +8481,12 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -9072,8 +8523,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -9081,7 +8532,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -9089,7 +8540,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -9097,7 +8548,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -9105,8 +8556,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -9114,7 +8565,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -9122,7 +8573,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -9130,7 +8581,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -9150,7 +8601,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -9159,7 +8610,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -9168,7 +8619,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -9181,12 +8632,12 @@ bundle2:
 	FMOVQ F14, 16(R2)
 	FMOVQ F15, 32(R2)
 	FMOVQ F8, 48(R2)
-	FMOVQ 48(R25), F0
+	FMOVQ 224(R25), F0
 	VEOR V0.B16, V9.B16, V1.B16
 	VEOR V0.B16, V14.B16, V2.B16
 	VEOR V0.B16, V15.B16, V3.B16
 	VEOR V0.B16, V8.B16, V0.B16
-	FMOVQ 288(R25), F4
+	FMOVQ 176(R25), F4
 	VMOV V4.B16, V5.B16
 	VFMLA V9.D2, V1.D2, V5.D2
 	VMOV V4.B16, V1.B16
@@ -9200,7 +8651,7 @@ bundle2:
 	FMOVQ F4, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 496(R25), F0
+	FMOVQ 576(R25), F0
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
 	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
@@ -9241,12 +8692,12 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -9283,8 +8734,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -9292,7 +8743,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -9300,7 +8751,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -9308,7 +8759,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -9316,8 +8767,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -9325,7 +8776,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -9333,7 +8784,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -9341,7 +8792,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -9361,7 +8812,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -9370,7 +8821,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -9379,7 +8830,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -9392,12 +8843,12 @@ bundle2:
 	FMOVQ F14, 16(R2)
 	FMOVQ F15, 32(R2)
 	FMOVQ F8, 48(R2)
-	FMOVQ 48(R25), F0
+	FMOVQ 224(R25), F0
 	VEOR V0.B16, V9.B16, V1.B16
 	VEOR V0.B16, V14.B16, V2.B16
 	VEOR V0.B16, V15.B16, V3.B16
 	VEOR V0.B16, V8.B16, V0.B16
-	FMOVQ 288(R25), F4
+	FMOVQ 176(R25), F4
 	VMOV V4.B16, V5.B16
 	VFMLA V9.D2, V1.D2, V5.D2
 	VMOV V4.B16, V1.B16
@@ -9411,7 +8862,7 @@ bundle2:
 	FMOVQ F4, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 496(R25), F0
+	FMOVQ 576(R25), F0
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
 	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
@@ -9425,8 +8876,8 @@ bundle2:
 	FMOVQ F15, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 304(R25), F0
-	FMOVQ 416(R25), F3
+	FMOVQ 240(R25), F0
+	FMOVQ 336(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -9470,12 +8921,12 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -9512,8 +8963,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -9521,7 +8972,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -9529,7 +8980,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -9537,7 +8988,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -9545,8 +8996,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -9554,7 +9005,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -9562,7 +9013,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -9570,7 +9021,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -9590,7 +9041,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -9599,7 +9050,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -9608,7 +9059,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -9621,12 +9072,12 @@ bundle2:
 	FMOVQ F14, 16(R2)
 	FMOVQ F15, 32(R2)
 	FMOVQ F8, 48(R2)
-	FMOVQ 48(R25), F0
+	FMOVQ 224(R25), F0
 	VEOR V0.B16, V9.B16, V1.B16
 	VEOR V0.B16, V14.B16, V2.B16
 	VEOR V0.B16, V15.B16, V3.B16
 	VEOR V0.B16, V8.B16, V0.B16
-	FMOVQ 288(R25), F4
+	FMOVQ 176(R25), F4
 	VMOV V4.B16, V5.B16
 	VFMLA V9.D2, V1.D2, V5.D2
 	VMOV V4.B16, V1.B16
@@ -9640,7 +9091,7 @@ bundle2:
 	FMOVQ F4, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 496(R25), F0
+	FMOVQ 576(R25), F0
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
 	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
@@ -9654,8 +9105,8 @@ bundle2:
 	FMOVQ F15, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 304(R25), F0
-	FMOVQ 416(R25), F3
+	FMOVQ 240(R25), F0
+	FMOVQ 336(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -9672,8 +9123,8 @@ bundle2:
 	FMOVQ F10, 32(R6)
 	FMOVQ F3, 48(R6)
 	ADD R4, R6
-	FMOVQ 320(R25), F0
-	FMOVQ 416(R25), F3
+	FMOVQ 256(R25), F0
+	FMOVQ 336(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V3.B16, V5.B16
@@ -9717,12 +9168,12 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -9759,8 +9210,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -9768,7 +9219,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -9776,7 +9227,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -9784,7 +9235,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -9792,8 +9243,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -9801,7 +9252,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -9809,7 +9260,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -9817,7 +9268,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -9837,7 +9288,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -9846,7 +9297,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -9855,7 +9306,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -9868,12 +9319,12 @@ bundle2:
 	FMOVQ F14, 16(R2)
 	FMOVQ F15, 32(R2)
 	FMOVQ F8, 48(R2)
-	FMOVQ 48(R25), F0
+	FMOVQ 224(R25), F0
 	VEOR V0.B16, V9.B16, V1.B16
 	VEOR V0.B16, V14.B16, V2.B16
 	VEOR V0.B16, V15.B16, V3.B16
 	VEOR V0.B16, V8.B16, V0.B16
-	FMOVQ 288(R25), F4
+	FMOVQ 176(R25), F4
 	VMOV V4.B16, V5.B16
 	VFMLA V9.D2, V1.D2, V5.D2
 	VMOV V4.B16, V1.B16
@@ -9887,7 +9338,7 @@ bundle2:
 	FMOVQ F4, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 496(R25), F0
+	FMOVQ 576(R25), F0
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
 	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
@@ -9901,8 +9352,8 @@ bundle2:
 	FMOVQ F15, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 304(R25), F0
-	FMOVQ 416(R25), F3
+	FMOVQ 240(R25), F0
+	FMOVQ 336(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -9919,8 +9370,8 @@ bundle2:
 	FMOVQ F10, 32(R6)
 	FMOVQ F3, 48(R6)
 	ADD R4, R6
-	FMOVQ 320(R25), F0
-	FMOVQ 416(R25), F3
+	FMOVQ 256(R25), F0
+	FMOVQ 336(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -9937,8 +9388,8 @@ bundle2:
 	FMOVQ F15, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD R4, R6
-	FMOVQ 336(R25), F0
-	FMOVQ 512(R25), F3
+	FMOVQ 272(R25), F0
+	FMOVQ 592(R25), F3
 	VMOV V3.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -9946,7 +9397,7 @@ bundle2:
 	VMOV V3.B16, V8.B16
 	VFMLA V2.D2, V0.D2, V8.D2
 	VFMLA V4.D2, V0.D2, V3.D2
-	FMOVQ 528(R25), F0
+	FMOVQ 608(R25), F0
 	VMOV V0.B16, V9.B16
 	VFMLA V5.D2, V6.D2, V9.D2
 	VMOV V0.B16, V6.B16
@@ -9990,7 +9441,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -9998,15 +9449,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -10019,12 +9470,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -10045,8 +9496,8 @@ bundle2:
 	WORD $0x6e61dca7 // fmul v7.2d, v5.2d, v1.2d
 	WORD $0x6e62dd48 // fmul v8.2d, v10.2d, v2.2d
 	WORD $0x6e63dd69 // fmul v9.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F12
-	FMOVQ 640(R25), F13
+	FMOVQ 704(R25), F12
+	FMOVQ 720(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -10054,7 +9505,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 656(R25), F12
+	FMOVQ 736(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -10062,7 +9513,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 672(R25), F13
+	FMOVQ 752(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -10070,7 +9521,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 688(R25), F12
+	FMOVQ 768(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -10078,7 +9529,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 704(R25), F13
+	FMOVQ 784(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -10086,7 +9537,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 720(R25), F12
+	FMOVQ 800(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -10094,7 +9545,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 736(R25), F13
+	FMOVQ 816(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V4.B16
@@ -10138,7 +9589,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -10146,15 +9597,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -10167,12 +9618,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -10193,8 +9644,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -10202,7 +9653,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -10210,7 +9661,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -10218,7 +9669,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -10226,7 +9677,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -10234,7 +9685,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -10242,7 +9693,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -10258,8 +9709,8 @@ bundle2:
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
 	FMOVQ F3, 48(R2)
-	FMOVQ 752(R25), F0
-	FMOVQ 768(R25), F1
+	FMOVQ 832(R25), F0
+	FMOVQ 848(R25), F1
 	VMOV V1.B16, V2.B16
 	VFMLA V4.D2, V0.D2, V2.D2
 	VMOV V1.B16, V3.B16
@@ -10267,7 +9718,7 @@ bundle2:
 	VMOV V1.B16, V12.B16
 	VFMLA V10.D2, V0.D2, V12.D2
 	VFMLA V11.D2, V0.D2, V1.D2
-	FMOVQ 784(R25), F0
+	FMOVQ 864(R25), F0
 	VMOV V0.B16, V13.B16
 	VFMLA V4.D2, V2.D2, V13.D2
 	VMOV V0.B16, V2.B16
@@ -10275,7 +9726,7 @@ bundle2:
 	VMOV V0.B16, V3.B16
 	VFMLA V10.D2, V12.D2, V3.D2
 	VFMLA V11.D2, V1.D2, V0.D2
-	FMOVQ 800(R25), F1
+	FMOVQ 880(R25), F1
 	VMOV V1.B16, V12.B16
 	VFMLA V4.D2, V13.D2, V12.D2
 	VMOV V1.B16, V13.B16
@@ -10283,7 +9734,7 @@ bundle2:
 	VMOV V1.B16, V2.B16
 	VFMLA V10.D2, V3.D2, V2.D2
 	VFMLA V11.D2, V0.D2, V1.D2
-	FMOVQ 816(R25), F0
+	FMOVQ 896(R25), F0
 	VMOV V0.B16, V3.B16
 	VFMLA V4.D2, V12.D2, V3.D2
 	VMOV V0.B16, V12.B16
@@ -10291,7 +9742,7 @@ bundle2:
 	VMOV V0.B16, V13.B16
 	VFMLA V10.D2, V2.D2, V13.D2
 	VFMLA V11.D2, V1.D2, V0.D2
-	FMOVQ 832(R25), F1
+	FMOVQ 912(R25), F1
 	VMOV V1.B16, V2.B16
 	VFMLA V4.D2, V3.D2, V2.D2
 	VMOV V1.B16, V3.B16
@@ -10299,7 +9750,7 @@ bundle2:
 	VMOV V1.B16, V12.B16
 	VFMLA V10.D2, V13.D2, V12.D2
 	VFMLA V11.D2, V0.D2, V1.D2
-	FMOVQ 848(R25), F0
+	FMOVQ 928(R25), F0
 	VMOV V0.B16, V13.B16
 	VFMLA V4.D2, V2.D2, V13.D2
 	VMOV V0.B16, V2.B16
@@ -10307,7 +9758,7 @@ bundle2:
 	VMOV V0.B16, V3.B16
 	VFMLA V10.D2, V12.D2, V3.D2
 	VFMLA V11.D2, V1.D2, V0.D2
-	FMOVQ 864(R25), F1
+	FMOVQ 944(R25), F1
 	VMOV V1.B16, V12.B16
 	VFMLA V4.D2, V13.D2, V12.D2
 	VMOV V1.B16, V13.B16
@@ -10315,7 +9766,7 @@ bundle2:
 	VMOV V1.B16, V2.B16
 	VFMLA V10.D2, V3.D2, V2.D2
 	VFMLA V11.D2, V0.D2, V1.D2
-	FMOVQ 288(R25), F0
+	FMOVQ 176(R25), F0
 	VMOV V0.B16, V3.B16
 	VFMLA V4.D2, V12.D2, V3.D2
 	VMOV V0.B16, V4.B16
@@ -10359,7 +9810,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -10367,15 +9818,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -10388,12 +9839,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -10414,8 +9865,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -10423,7 +9874,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -10431,7 +9882,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -10439,7 +9890,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -10447,7 +9898,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -10455,7 +9906,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -10463,7 +9914,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -10479,8 +9930,8 @@ bundle2:
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
 	FMOVQ F3, 48(R2)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -10488,7 +9939,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -10496,7 +9947,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -10504,7 +9955,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -10512,7 +9963,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -10520,7 +9971,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -10528,7 +9979,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -10536,7 +9987,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -10554,7 +10005,7 @@ bundle2:
 	FMOVQ F12, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VEOR V4.B16, V0.B16, V0.B16
 	VEOR V4.B16, V1.B16, V1.B16
 	VEOR V4.B16, V2.B16, V2.B16
@@ -10591,7 +10042,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -10599,15 +10050,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -10620,12 +10071,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -10646,8 +10097,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -10655,7 +10106,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -10663,7 +10114,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -10671,7 +10122,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -10679,7 +10130,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -10687,7 +10138,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -10695,7 +10146,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -10711,8 +10162,8 @@ bundle2:
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
 	FMOVQ F3, 48(R2)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -10720,7 +10171,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -10728,7 +10179,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -10736,7 +10187,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -10744,7 +10195,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -10752,7 +10203,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -10760,7 +10211,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -10768,7 +10219,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -10786,7 +10237,7 @@ bundle2:
 	FMOVQ F12, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
@@ -10796,7 +10247,7 @@ bundle2:
 	FMOVQ F2, 32(R6)
 	FMOVQ F3, 48(R6)
 	ADD R4, R6
-	FMOVQ 48(R25), F0
+	FMOVQ 224(R25), F0
 	VEOR V0.B16, V15.B16, V15.B16
 	VEOR V0.B16, V4.B16, V4.B16
 	VEOR V0.B16, V5.B16, V5.B16
@@ -10833,7 +10284,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -10841,15 +10292,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -10862,12 +10313,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -10888,8 +10339,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -10897,7 +10348,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -10905,7 +10356,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -10913,7 +10364,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -10921,7 +10372,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -10929,7 +10380,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -10937,7 +10388,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -10953,8 +10404,8 @@ bundle2:
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
 	FMOVQ F3, 48(R2)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -10962,7 +10413,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -10970,7 +10421,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -10978,7 +10429,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -10986,7 +10437,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -10994,7 +10445,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -11002,7 +10453,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -11010,7 +10461,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -11028,7 +10479,7 @@ bundle2:
 	FMOVQ F12, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V7.B16
 	VEOR V6.B16, V1.B16, V8.B16
 	VEOR V6.B16, V2.B16, V9.B16
@@ -11038,7 +10489,7 @@ bundle2:
 	FMOVQ F9, 32(R6)
 	FMOVQ F6, 48(R6)
 	ADD R4, R6
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V15.B16, V15.B16
 	VEOR V6.B16, V4.B16, V4.B16
 	VEOR V6.B16, V5.B16, V5.B16
@@ -11080,7 +10531,7 @@ bundle2:
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -11088,15 +10539,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -11109,12 +10560,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -11135,8 +10586,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -11144,7 +10595,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -11152,7 +10603,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -11160,7 +10611,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -11168,7 +10619,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -11176,7 +10627,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -11184,7 +10635,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -11200,8 +10651,8 @@ bundle2:
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
 	FMOVQ F3, 48(R2)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -11209,7 +10660,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -11217,7 +10668,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -11225,7 +10676,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -11233,7 +10684,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -11241,7 +10692,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -11249,7 +10700,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -11257,7 +10708,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -11275,7 +10726,7 @@ bundle2:
 	FMOVQ F12, 48(R3)
 	MOVD R3, R6
 	ADD R4, R6
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V7.B16
 	VEOR V6.B16, V1.B16, V8.B16
 	VEOR V6.B16, V2.B16, V9.B16
@@ -11285,7 +10736,7 @@ bundle2:
 	FMOVQ F9, 32(R6)
 	FMOVQ F6, 48(R6)
 	ADD R4, R6
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V15.B16, V7.B16
 	VEOR V6.B16, V4.B16, V8.B16
 	VEOR V6.B16, V5.B16, V9.B16
@@ -11313,7 +10764,7 @@ leave1:
 	MOVD R5, ActivateArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 22 of 32.
 TEXT ·sigmoidJet1NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -11339,195 +10790,153 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
 	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e520 // fcmgt v0.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ee2e522 // fcmgt v2.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
-	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
-	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
-	WORD $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD $0x6e65fc00 // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
 	MOVD $40(R7), R24
-	VLD1R (R24), [V3.D2]
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
-	WORD $0x4ee1d465 // fsub v5.2d, v3.2d, v1.2d
-	WORD $0x4ee2d466 // fsub v6.2d, v3.2d, v2.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
+	WORD $0x4ef1d402 // fsub v2.2d, v0.2d, v17.2d
+	WORD $0x4eeed403 // fsub v3.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
 	MOVD $32(R7), R24
-	VLD1R (R24), [V7.D2]
-	VMOV V7.B16, V8.B16
-	VFMLA V4.D2, V0.D2, V8.D2
-	VMOV V7.B16, V0.B16
-	VFMLA V5.D2, V1.D2, V0.D2
-	VMOV V7.B16, V1.B16
-	VFMLA V6.D2, V2.D2, V1.D2
-	VFMLA V3.D2, V9.D2, V7.D2
+	VLD1R (R24), [V4.D2]
+	VMOV V4.B16, V5.B16
+	VFMLA V1.D2, V16.D2, V5.D2
+	VMOV V4.B16, V1.B16
+	VFMLA V2.D2, V17.D2, V1.D2
+	VMOV V4.B16, V2.B16
+	VFMLA V3.D2, V14.D2, V2.D2
+	VFMLA V0.D2, V13.D2, V4.D2
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	FMOVQ F8, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F7, 48(R2)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	FMOVQ F5, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F4, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -11537,7 +10946,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 22 of 32.
 TEXT ·sigmoidJet2NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -11563,209 +10972,167 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
 	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e520 // fcmgt v0.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ee2e522 // fcmgt v2.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
-	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
-	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
-	WORD $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD $0x6e65fc00 // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
 	MOVD $40(R7), R24
-	VLD1R (R24), [V3.D2]
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
-	WORD $0x4ee1d465 // fsub v5.2d, v3.2d, v1.2d
-	WORD $0x4ee2d466 // fsub v6.2d, v3.2d, v2.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
+	WORD $0x4ef1d402 // fsub v2.2d, v0.2d, v17.2d
+	WORD $0x4eeed403 // fsub v3.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
 	MOVD $32(R7), R24
-	VLD1R (R24), [V7.D2]
-	VMOV V7.B16, V8.B16
-	VFMLA V4.D2, V0.D2, V8.D2
-	VMOV V7.B16, V0.B16
-	VFMLA V5.D2, V1.D2, V0.D2
-	VMOV V7.B16, V1.B16
-	VFMLA V6.D2, V2.D2, V1.D2
-	VFMLA V3.D2, V9.D2, V7.D2
+	VLD1R (R24), [V4.D2]
+	VMOV V4.B16, V5.B16
+	VFMLA V1.D2, V16.D2, V5.D2
+	VMOV V4.B16, V1.B16
+	VFMLA V2.D2, V17.D2, V1.D2
+	VMOV V4.B16, V2.B16
+	VFMLA V3.D2, V14.D2, V2.D2
+	VFMLA V0.D2, V13.D2, V4.D2
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FMOVQ F2, 0(R2)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	FMOVQ F0, 0(R2)
 	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	FMOVQ F8, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F7, 48(R2)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	FMOVQ F5, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F4, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -11775,7 +11142,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 22 of 32.
 TEXT ·sigmoidJet3NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -11801,223 +11168,181 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
 	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e520 // fcmgt v0.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ee2e522 // fcmgt v2.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
-	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
-	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
-	WORD $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD $0x6e65fc00 // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
 	MOVD $40(R7), R24
-	VLD1R (R24), [V3.D2]
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
-	WORD $0x4ee1d465 // fsub v5.2d, v3.2d, v1.2d
-	WORD $0x4ee2d466 // fsub v6.2d, v3.2d, v2.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
+	WORD $0x4ef1d402 // fsub v2.2d, v0.2d, v17.2d
+	WORD $0x4eeed403 // fsub v3.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
 	MOVD $32(R7), R24
-	VLD1R (R24), [V7.D2]
-	VMOV V7.B16, V8.B16
-	VFMLA V4.D2, V0.D2, V8.D2
-	VMOV V7.B16, V0.B16
-	VFMLA V5.D2, V1.D2, V0.D2
-	VMOV V7.B16, V1.B16
-	VFMLA V6.D2, V2.D2, V1.D2
-	VFMLA V3.D2, V9.D2, V7.D2
+	VLD1R (R24), [V4.D2]
+	VMOV V4.B16, V5.B16
+	VFMLA V1.D2, V16.D2, V5.D2
+	VMOV V4.B16, V1.B16
+	VFMLA V2.D2, V17.D2, V1.D2
+	VMOV V4.B16, V2.B16
+	VFMLA V3.D2, V14.D2, V2.D2
+	VFMLA V0.D2, V13.D2, V4.D2
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FMOVQ F2, 0(R2)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	FMOVQ F0, 0(R2)
 	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
-	ADD R8, R2
-	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
-	ADD R8, R2
-	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	FMOVQ F8, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
+	FMOVQ F6, 32(R2)
 	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	FMOVQ F5, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F4, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -12027,7 +11352,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 22 of 32.
 TEXT ·sigmoidJet4NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -12053,237 +11378,195 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
 	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e520 // fcmgt v0.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ee2e522 // fcmgt v2.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
-	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
-	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
-	WORD $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD $0x6e65fc00 // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
 	MOVD $40(R7), R24
-	VLD1R (R24), [V3.D2]
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
-	WORD $0x4ee1d465 // fsub v5.2d, v3.2d, v1.2d
-	WORD $0x4ee2d466 // fsub v6.2d, v3.2d, v2.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
+	WORD $0x4ef1d402 // fsub v2.2d, v0.2d, v17.2d
+	WORD $0x4eeed403 // fsub v3.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
 	MOVD $32(R7), R24
-	VLD1R (R24), [V7.D2]
-	VMOV V7.B16, V8.B16
-	VFMLA V4.D2, V0.D2, V8.D2
-	VMOV V7.B16, V0.B16
-	VFMLA V5.D2, V1.D2, V0.D2
-	VMOV V7.B16, V1.B16
-	VFMLA V6.D2, V2.D2, V1.D2
-	VFMLA V3.D2, V9.D2, V7.D2
+	VLD1R (R24), [V4.D2]
+	VMOV V4.B16, V5.B16
+	VFMLA V1.D2, V16.D2, V5.D2
+	VMOV V4.B16, V1.B16
+	VFMLA V2.D2, V17.D2, V1.D2
+	VMOV V4.B16, V2.B16
+	VFMLA V3.D2, V14.D2, V2.D2
+	VFMLA V0.D2, V13.D2, V4.D2
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FMOVQ F2, 0(R2)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	FMOVQ F0, 0(R2)
 	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
-	ADD R8, R2
-	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
-	ADD R8, R2
-	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F5, 48(R2)
-	ADD R8, R2
-	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	FMOVQ F8, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
+	FMOVQ F6, 32(R2)
 	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	FMOVQ F5, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F4, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -12293,7 +11576,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 22 of 32.
 TEXT ·sigmoidJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -12319,233 +11602,191 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e520 // fcmgt v0.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ee2e522 // fcmgt v2.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
-	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
-	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
-	WORD $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD $0x6e65fc00 // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
-	FMOVQ 496(R25), F3
-	MOVD $40(R7), R24
-	VLD1R (R24), [V4.D2]
-	VMOV V4.B16, V5.B16
-	VFMLA V3.D2, V0.D2, V5.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
 	VMOV V4.B16, V6.B16
-	VFMLA V3.D2, V1.D2, V6.D2
+	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
-	VFMLA V3.D2, V2.D2, V7.D2
-	VFMLA V3.D2, V9.D2, V4.D2
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 576(R25), F0
 	MOVD $40(R7), R24
-	VLD1R (R24), [V3.D2]
-	WORD $0x4ee0d468 // fsub v8.2d, v3.2d, v0.2d
-	WORD $0x4ee1d46a // fsub v10.2d, v3.2d, v1.2d
-	WORD $0x4ee2d46b // fsub v11.2d, v3.2d, v2.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V16.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V17.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V14.D2, V4.D2
+	VFMLA V0.D2, V13.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d405 // fsub v5.2d, v0.2d, v16.2d
+	WORD $0x4ef1d406 // fsub v6.2d, v0.2d, v17.2d
+	WORD $0x4eeed407 // fsub v7.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
 	MOVD $32(R7), R24
-	VLD1R (R24), [V12.D2]
-	VMOV V12.B16, V13.B16
-	VFMLA V8.D2, V0.D2, V13.D2
-	VMOV V12.B16, V0.B16
-	VFMLA V10.D2, V1.D2, V0.D2
-	VMOV V12.B16, V1.B16
-	VFMLA V11.D2, V2.D2, V1.D2
-	VFMLA V3.D2, V9.D2, V12.D2
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V16.D2, V9.D2
+	VMOV V8.B16, V5.B16
+	VFMLA V6.D2, V17.D2, V5.D2
+	VMOV V8.B16, V6.B16
+	VFMLA V7.D2, V14.D2, V6.D2
+	VFMLA V0.D2, V13.D2, V8.D2
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $0(R7), R24
-	VLD1R (R24), [V10.D2]
-	WORD $0x6e6adc4b // fmul v11.2d, v2.2d, v10.2d
-	WORD $0x6e6adc6e // fmul v14.2d, v3.2d, v10.2d
-	WORD $0x6e6add0f // fmul v15.2d, v8.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	WORD $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
-	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	VLD1R (R24), [V12.D2]
+	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
+	WORD $0x6e6cdcee // fmul v14.2d, v7.2d, v12.2d
+	WORD $0x6e6cdd4f // fmul v15.2d, v10.2d, v12.2d
+	WORD $0x6e6cdd6c // fmul v12.2d, v11.2d, v12.2d
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e67ddce // fmul v14.2d, v14.2d, v7.2d
+	WORD $0x6e6addef // fmul v15.2d, v15.2d, v10.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
-	VFMLA V11.D2, V5.D2, V2.D2
-	VFMLA V14.D2, V6.D2, V3.D2
-	VFMLA V15.D2, V7.D2, V8.D2
-	VFMLA V10.D2, V4.D2, V9.D2
-	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
-	FMOVQ F13, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F12, 48(R2)
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V13.D2, V2.D2, V0.D2
+	VFMLA V14.D2, V3.D2, V7.D2
+	VFMLA V15.D2, V4.D2, V10.D2
+	VFMLA V12.D2, V1.D2, V11.D2
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -12555,7 +11796,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 22 of 32.
 TEXT ·sigmoidJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -12581,257 +11822,215 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e520 // fcmgt v0.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ee2e522 // fcmgt v2.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
-	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
-	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
-	WORD $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD $0x6e65fc00 // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
-	FMOVQ 496(R25), F3
-	MOVD $40(R7), R24
-	VLD1R (R24), [V4.D2]
-	VMOV V4.B16, V5.B16
-	VFMLA V3.D2, V0.D2, V5.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
 	VMOV V4.B16, V6.B16
-	VFMLA V3.D2, V1.D2, V6.D2
+	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
-	VFMLA V3.D2, V2.D2, V7.D2
-	VFMLA V3.D2, V9.D2, V4.D2
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 576(R25), F0
 	MOVD $40(R7), R24
-	VLD1R (R24), [V3.D2]
-	WORD $0x4ee0d468 // fsub v8.2d, v3.2d, v0.2d
-	WORD $0x4ee1d46a // fsub v10.2d, v3.2d, v1.2d
-	WORD $0x4ee2d46b // fsub v11.2d, v3.2d, v2.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V16.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V17.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V14.D2, V4.D2
+	VFMLA V0.D2, V13.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d405 // fsub v5.2d, v0.2d, v16.2d
+	WORD $0x4ef1d406 // fsub v6.2d, v0.2d, v17.2d
+	WORD $0x4eeed407 // fsub v7.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
 	MOVD $32(R7), R24
-	VLD1R (R24), [V12.D2]
-	VMOV V12.B16, V13.B16
-	VFMLA V8.D2, V0.D2, V13.D2
-	VMOV V12.B16, V0.B16
-	VFMLA V10.D2, V1.D2, V0.D2
-	VMOV V12.B16, V1.B16
-	VFMLA V11.D2, V2.D2, V1.D2
-	VFMLA V3.D2, V9.D2, V12.D2
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V16.D2, V9.D2
+	VMOV V8.B16, V5.B16
+	VFMLA V6.D2, V17.D2, V5.D2
+	VMOV V8.B16, V6.B16
+	VFMLA V7.D2, V14.D2, V6.D2
+	VFMLA V0.D2, V13.D2, V8.D2
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $0(R7), R24
-	VLD1R (R24), [V10.D2]
-	WORD $0x6e6adc4b // fmul v11.2d, v2.2d, v10.2d
-	WORD $0x6e6adc6e // fmul v14.2d, v3.2d, v10.2d
-	WORD $0x6e6add0f // fmul v15.2d, v8.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	WORD $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
-	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	VLD1R (R24), [V12.D2]
+	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
+	WORD $0x6e6cdcee // fmul v14.2d, v7.2d, v12.2d
+	WORD $0x6e6cdd4f // fmul v15.2d, v10.2d, v12.2d
+	WORD $0x6e6cdd6c // fmul v12.2d, v11.2d, v12.2d
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e67ddce // fmul v14.2d, v14.2d, v7.2d
+	WORD $0x6e6addef // fmul v15.2d, v15.2d, v10.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $8(R7), R24
 	VLD1R (R24), [V16.D2]
-	WORD $0x6e70dc51 // fmul v17.2d, v2.2d, v16.2d
-	WORD $0x6e70dc72 // fmul v18.2d, v3.2d, v16.2d
-	WORD $0x6e70dd13 // fmul v19.2d, v8.2d, v16.2d
-	WORD $0x6e70dd30 // fmul v16.2d, v9.2d, v16.2d
-	VFMLA V2.D2, V17.D2, V11.D2
-	VFMLA V3.D2, V18.D2, V14.D2
-	VFMLA V8.D2, V19.D2, V15.D2
-	VFMLA V9.D2, V16.D2, V10.D2
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e70dc11 // fmul v17.2d, v0.2d, v16.2d
+	WORD $0x6e70dcf2 // fmul v18.2d, v7.2d, v16.2d
+	WORD $0x6e70dd53 // fmul v19.2d, v10.2d, v16.2d
+	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
+	VFMLA V0.D2, V17.D2, V13.D2
+	VFMLA V7.D2, V18.D2, V14.D2
+	VFMLA V10.D2, V19.D2, V15.D2
+	VFMLA V11.D2, V16.D2, V12.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
-	VFMLA V11.D2, V5.D2, V2.D2
-	VFMLA V14.D2, V6.D2, V3.D2
-	VFMLA V15.D2, V7.D2, V8.D2
-	VFMLA V10.D2, V4.D2, V9.D2
-	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
-	FMOVQ F13, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F12, 48(R2)
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V13.D2, V2.D2, V0.D2
+	VFMLA V14.D2, V3.D2, V7.D2
+	VFMLA V15.D2, V4.D2, V10.D2
+	VFMLA V12.D2, V1.D2, V11.D2
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -12841,7 +12040,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 22 of 32.
 TEXT ·sigmoidJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -12867,281 +12066,239 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e520 // fcmgt v0.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ee2e522 // fcmgt v2.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
-	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
-	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
-	WORD $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD $0x6e65fc00 // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
-	FMOVQ 496(R25), F3
-	MOVD $40(R7), R24
-	VLD1R (R24), [V4.D2]
-	VMOV V4.B16, V5.B16
-	VFMLA V3.D2, V0.D2, V5.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
 	VMOV V4.B16, V6.B16
-	VFMLA V3.D2, V1.D2, V6.D2
+	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
-	VFMLA V3.D2, V2.D2, V7.D2
-	VFMLA V3.D2, V9.D2, V4.D2
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 576(R25), F0
 	MOVD $40(R7), R24
-	VLD1R (R24), [V3.D2]
-	WORD $0x4ee0d468 // fsub v8.2d, v3.2d, v0.2d
-	WORD $0x4ee1d46a // fsub v10.2d, v3.2d, v1.2d
-	WORD $0x4ee2d46b // fsub v11.2d, v3.2d, v2.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V16.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V17.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V14.D2, V4.D2
+	VFMLA V0.D2, V13.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d405 // fsub v5.2d, v0.2d, v16.2d
+	WORD $0x4ef1d406 // fsub v6.2d, v0.2d, v17.2d
+	WORD $0x4eeed407 // fsub v7.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
 	MOVD $32(R7), R24
-	VLD1R (R24), [V12.D2]
-	VMOV V12.B16, V13.B16
-	VFMLA V8.D2, V0.D2, V13.D2
-	VMOV V12.B16, V0.B16
-	VFMLA V10.D2, V1.D2, V0.D2
-	VMOV V12.B16, V1.B16
-	VFMLA V11.D2, V2.D2, V1.D2
-	VFMLA V3.D2, V9.D2, V12.D2
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V16.D2, V9.D2
+	VMOV V8.B16, V5.B16
+	VFMLA V6.D2, V17.D2, V5.D2
+	VMOV V8.B16, V6.B16
+	VFMLA V7.D2, V14.D2, V6.D2
+	VFMLA V0.D2, V13.D2, V8.D2
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $0(R7), R24
-	VLD1R (R24), [V10.D2]
-	WORD $0x6e6adc4b // fmul v11.2d, v2.2d, v10.2d
-	WORD $0x6e6adc6e // fmul v14.2d, v3.2d, v10.2d
-	WORD $0x6e6add0f // fmul v15.2d, v8.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	WORD $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
-	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	VLD1R (R24), [V12.D2]
+	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
+	WORD $0x6e6cdcee // fmul v14.2d, v7.2d, v12.2d
+	WORD $0x6e6cdd4f // fmul v15.2d, v10.2d, v12.2d
+	WORD $0x6e6cdd6c // fmul v12.2d, v11.2d, v12.2d
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e67ddce // fmul v14.2d, v14.2d, v7.2d
+	WORD $0x6e6addef // fmul v15.2d, v15.2d, v10.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $8(R7), R24
 	VLD1R (R24), [V16.D2]
-	WORD $0x6e70dc51 // fmul v17.2d, v2.2d, v16.2d
-	WORD $0x6e70dc72 // fmul v18.2d, v3.2d, v16.2d
-	WORD $0x6e70dd13 // fmul v19.2d, v8.2d, v16.2d
-	WORD $0x6e70dd30 // fmul v16.2d, v9.2d, v16.2d
-	VFMLA V2.D2, V17.D2, V11.D2
-	VFMLA V3.D2, V18.D2, V14.D2
-	VFMLA V8.D2, V19.D2, V15.D2
-	VFMLA V9.D2, V16.D2, V10.D2
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e70dc11 // fmul v17.2d, v0.2d, v16.2d
+	WORD $0x6e70dcf2 // fmul v18.2d, v7.2d, v16.2d
+	WORD $0x6e70dd53 // fmul v19.2d, v10.2d, v16.2d
+	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
+	VFMLA V0.D2, V17.D2, V13.D2
+	VFMLA V7.D2, V18.D2, V14.D2
+	VFMLA V10.D2, V19.D2, V15.D2
+	VFMLA V11.D2, V16.D2, V12.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $16(R7), R24
 	VLD1R (R24), [V16.D2]
-	WORD $0x6e70dc51 // fmul v17.2d, v2.2d, v16.2d
-	WORD $0x6e70dc72 // fmul v18.2d, v3.2d, v16.2d
-	WORD $0x6e70dd13 // fmul v19.2d, v8.2d, v16.2d
-	WORD $0x6e70dd30 // fmul v16.2d, v9.2d, v16.2d
-	VFMLA V2.D2, V17.D2, V11.D2
-	VFMLA V3.D2, V18.D2, V14.D2
-	VFMLA V8.D2, V19.D2, V15.D2
-	VFMLA V9.D2, V16.D2, V10.D2
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e70dc11 // fmul v17.2d, v0.2d, v16.2d
+	WORD $0x6e70dcf2 // fmul v18.2d, v7.2d, v16.2d
+	WORD $0x6e70dd53 // fmul v19.2d, v10.2d, v16.2d
+	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
+	VFMLA V0.D2, V17.D2, V13.D2
+	VFMLA V7.D2, V18.D2, V14.D2
+	VFMLA V10.D2, V19.D2, V15.D2
+	VFMLA V11.D2, V16.D2, V12.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
-	VFMLA V11.D2, V5.D2, V2.D2
-	VFMLA V14.D2, V6.D2, V3.D2
-	VFMLA V15.D2, V7.D2, V8.D2
-	VFMLA V10.D2, V4.D2, V9.D2
-	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
-	FMOVQ F13, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F12, 48(R2)
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V13.D2, V2.D2, V0.D2
+	VFMLA V14.D2, V3.D2, V7.D2
+	VFMLA V15.D2, V4.D2, V10.D2
+	VFMLA V12.D2, V1.D2, V11.D2
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -13151,7 +12308,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 22 of 32.
 TEXT ·sigmoidJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -13177,305 +12334,263 @@ bundle2:
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
 	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
-	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
-	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
-	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
-	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
-	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
-	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
-	VSHL $52, V11.D2, V11.D2
-	VSHL $52, V12.D2, V12.D2
-	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e520 // fcmgt v0.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V0.B16
-	WORD $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V1.B16
-	WORD $0x6ee2e522 // fcmgt v2.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V2.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
-	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
-	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
-	WORD $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD $0x6e65fc00 // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
-	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F9, 48(R1)
-	FMOVQ 496(R25), F3
-	MOVD $40(R7), R24
-	VLD1R (R24), [V4.D2]
-	VMOV V4.B16, V5.B16
-	VFMLA V3.D2, V0.D2, V5.D2
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
 	VMOV V4.B16, V6.B16
-	VFMLA V3.D2, V1.D2, V6.D2
+	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
-	VFMLA V3.D2, V2.D2, V7.D2
-	VFMLA V3.D2, V9.D2, V4.D2
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 576(R25), F0
 	MOVD $40(R7), R24
-	VLD1R (R24), [V3.D2]
-	WORD $0x4ee0d468 // fsub v8.2d, v3.2d, v0.2d
-	WORD $0x4ee1d46a // fsub v10.2d, v3.2d, v1.2d
-	WORD $0x4ee2d46b // fsub v11.2d, v3.2d, v2.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V16.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V17.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V14.D2, V4.D2
+	VFMLA V0.D2, V13.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d405 // fsub v5.2d, v0.2d, v16.2d
+	WORD $0x4ef1d406 // fsub v6.2d, v0.2d, v17.2d
+	WORD $0x4eeed407 // fsub v7.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
 	MOVD $32(R7), R24
-	VLD1R (R24), [V12.D2]
-	VMOV V12.B16, V13.B16
-	VFMLA V8.D2, V0.D2, V13.D2
-	VMOV V12.B16, V0.B16
-	VFMLA V10.D2, V1.D2, V0.D2
-	VMOV V12.B16, V1.B16
-	VFMLA V11.D2, V2.D2, V1.D2
-	VFMLA V3.D2, V9.D2, V12.D2
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V16.D2, V9.D2
+	VMOV V8.B16, V5.B16
+	VFMLA V6.D2, V17.D2, V5.D2
+	VMOV V8.B16, V6.B16
+	VFMLA V7.D2, V14.D2, V6.D2
+	VFMLA V0.D2, V13.D2, V8.D2
 	MOVD R1, R2
 	ADD R8, R2
 	MOVD R3, R4
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $0(R7), R24
-	VLD1R (R24), [V10.D2]
-	WORD $0x6e6adc4b // fmul v11.2d, v2.2d, v10.2d
-	WORD $0x6e6adc6e // fmul v14.2d, v3.2d, v10.2d
-	WORD $0x6e6add0f // fmul v15.2d, v8.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	WORD $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
-	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	VLD1R (R24), [V12.D2]
+	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
+	WORD $0x6e6cdcee // fmul v14.2d, v7.2d, v12.2d
+	WORD $0x6e6cdd4f // fmul v15.2d, v10.2d, v12.2d
+	WORD $0x6e6cdd6c // fmul v12.2d, v11.2d, v12.2d
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e67ddce // fmul v14.2d, v14.2d, v7.2d
+	WORD $0x6e6addef // fmul v15.2d, v15.2d, v10.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $8(R7), R24
 	VLD1R (R24), [V16.D2]
-	WORD $0x6e70dc51 // fmul v17.2d, v2.2d, v16.2d
-	WORD $0x6e70dc72 // fmul v18.2d, v3.2d, v16.2d
-	WORD $0x6e70dd13 // fmul v19.2d, v8.2d, v16.2d
-	WORD $0x6e70dd30 // fmul v16.2d, v9.2d, v16.2d
-	VFMLA V2.D2, V17.D2, V11.D2
-	VFMLA V3.D2, V18.D2, V14.D2
-	VFMLA V8.D2, V19.D2, V15.D2
-	VFMLA V9.D2, V16.D2, V10.D2
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e70dc11 // fmul v17.2d, v0.2d, v16.2d
+	WORD $0x6e70dcf2 // fmul v18.2d, v7.2d, v16.2d
+	WORD $0x6e70dd53 // fmul v19.2d, v10.2d, v16.2d
+	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
+	VFMLA V0.D2, V17.D2, V13.D2
+	VFMLA V7.D2, V18.D2, V14.D2
+	VFMLA V10.D2, V19.D2, V15.D2
+	VFMLA V11.D2, V16.D2, V12.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $16(R7), R24
 	VLD1R (R24), [V16.D2]
-	WORD $0x6e70dc51 // fmul v17.2d, v2.2d, v16.2d
-	WORD $0x6e70dc72 // fmul v18.2d, v3.2d, v16.2d
-	WORD $0x6e70dd13 // fmul v19.2d, v8.2d, v16.2d
-	WORD $0x6e70dd30 // fmul v16.2d, v9.2d, v16.2d
-	VFMLA V2.D2, V17.D2, V11.D2
-	VFMLA V3.D2, V18.D2, V14.D2
-	VFMLA V8.D2, V19.D2, V15.D2
-	VFMLA V9.D2, V16.D2, V10.D2
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e70dc11 // fmul v17.2d, v0.2d, v16.2d
+	WORD $0x6e70dcf2 // fmul v18.2d, v7.2d, v16.2d
+	WORD $0x6e70dd53 // fmul v19.2d, v10.2d, v16.2d
+	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
+	VFMLA V0.D2, V17.D2, V13.D2
+	VFMLA V7.D2, V18.D2, V14.D2
+	VFMLA V10.D2, V19.D2, V15.D2
+	VFMLA V11.D2, V16.D2, V12.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
 	MOVD $24(R7), R24
 	VLD1R (R24), [V16.D2]
-	WORD $0x6e70dc51 // fmul v17.2d, v2.2d, v16.2d
-	WORD $0x6e70dc72 // fmul v18.2d, v3.2d, v16.2d
-	WORD $0x6e70dd13 // fmul v19.2d, v8.2d, v16.2d
-	WORD $0x6e70dd30 // fmul v16.2d, v9.2d, v16.2d
-	VFMLA V2.D2, V17.D2, V11.D2
-	VFMLA V3.D2, V18.D2, V14.D2
-	VFMLA V8.D2, V19.D2, V15.D2
-	VFMLA V9.D2, V16.D2, V10.D2
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
-	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
-	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
-	FMOVQ F2, 0(R2)
-	FMOVQ F3, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	WORD $0x6e70dc11 // fmul v17.2d, v0.2d, v16.2d
+	WORD $0x6e70dcf2 // fmul v18.2d, v7.2d, v16.2d
+	WORD $0x6e70dd53 // fmul v19.2d, v10.2d, v16.2d
+	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
+	VFMLA V0.D2, V17.D2, V13.D2
+	VFMLA V7.D2, V18.D2, V14.D2
+	VFMLA V10.D2, V19.D2, V15.D2
+	VFMLA V11.D2, V16.D2, V12.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD R8, R2
 	ADD R8, R4
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
-	VFMLA V11.D2, V5.D2, V2.D2
-	VFMLA V14.D2, V6.D2, V3.D2
-	VFMLA V15.D2, V7.D2, V8.D2
-	VFMLA V10.D2, V4.D2, V9.D2
-	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
-	FMOVQ F13, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F12, 48(R2)
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V13.D2, V2.D2, V0.D2
+	VFMLA V14.D2, V3.D2, V7.D2
+	VFMLA V15.D2, V4.D2, V10.D2
+	VFMLA V12.D2, V1.D2, V11.D2
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -13485,7 +12600,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 30 of 32.
 TEXT ·swishJet1NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -13515,233 +12630,181 @@ bundle2:
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
 	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
+	VFMLA V16.D2, V14.D2, V18.D2
 	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
 	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
 	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
 	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
+	VFMLA V9.D2, V16.D2, V27.D2
 	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
 	CMP $0, R10
 	BEQ skip3
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
-	WORD $0x6e69ddce // fmul v14.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V7.D2
-	VFMLA V5.D2, V1.D2, V8.D2
-	VFMLA V6.D2, V2.D2, V13.D2
-	VFMLA V4.D2, V3.D2, V14.D2
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V1.D2
+	VFMLA V3.D2, V6.D2, V8.D2
+	VFMLA V12.D2, V7.D2, V9.D2
+	VFMLA V0.D2, V4.D2, V10.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F7, 0(R6)
+	FMOVQ F1, 0(R6)
 	FMOVQ F8, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F10, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -13751,14 +12814,14 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
-	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -13768,7 +12831,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 30 of 32.
 TEXT ·swishJet2NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -13798,233 +12861,181 @@ bundle2:
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
 	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
+	VFMLA V16.D2, V14.D2, V18.D2
 	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
 	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
 	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
 	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
+	VFMLA V9.D2, V16.D2, V27.D2
 	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
 	CMP $0, R10
 	BEQ skip3
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
-	WORD $0x6e69ddce // fmul v14.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V7.D2
-	VFMLA V5.D2, V1.D2, V8.D2
-	VFMLA V6.D2, V2.D2, V13.D2
-	VFMLA V4.D2, V3.D2, V14.D2
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V1.D2
+	VFMLA V3.D2, V6.D2, V8.D2
+	VFMLA V12.D2, V7.D2, V9.D2
+	VFMLA V0.D2, V4.D2, V10.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F7, 0(R6)
+	FMOVQ F1, 0(R6)
 	FMOVQ F8, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F10, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -14034,10 +13045,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14048,14 +13059,14 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
-	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -14065,7 +13076,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 30 of 32.
 TEXT ·swishJet3NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -14095,233 +13106,181 @@ bundle2:
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
 	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
+	VFMLA V16.D2, V14.D2, V18.D2
 	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
 	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
 	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
 	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
+	VFMLA V9.D2, V16.D2, V27.D2
 	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
 	CMP $0, R10
 	BEQ skip3
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
-	WORD $0x6e69ddce // fmul v14.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V7.D2
-	VFMLA V5.D2, V1.D2, V8.D2
-	VFMLA V6.D2, V2.D2, V13.D2
-	VFMLA V4.D2, V3.D2, V14.D2
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V1.D2
+	VFMLA V3.D2, V6.D2, V8.D2
+	VFMLA V12.D2, V7.D2, V9.D2
+	VFMLA V0.D2, V4.D2, V10.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F7, 0(R6)
+	FMOVQ F1, 0(R6)
 	FMOVQ F8, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F10, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -14331,10 +13290,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14345,10 +13304,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14359,14 +13318,14 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
-	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -14376,7 +13335,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 30 of 32.
 TEXT ·swishJet4NEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -14406,233 +13365,181 @@ bundle2:
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
 	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
+	VFMLA V16.D2, V14.D2, V18.D2
 	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
 	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
 	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
 	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
+	VFMLA V9.D2, V16.D2, V27.D2
 	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
 	CMP $0, R10
 	BEQ skip3
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
-	WORD $0x6e69ddce // fmul v14.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V7.D2
-	VFMLA V5.D2, V1.D2, V8.D2
-	VFMLA V6.D2, V2.D2, V13.D2
-	VFMLA V4.D2, V3.D2, V14.D2
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V1.D2
+	VFMLA V3.D2, V6.D2, V8.D2
+	VFMLA V12.D2, V7.D2, V9.D2
+	VFMLA V0.D2, V4.D2, V10.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F7, 0(R6)
+	FMOVQ F1, 0(R6)
 	FMOVQ F8, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F10, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -14642,10 +13549,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14656,10 +13563,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14670,10 +13577,10 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -14684,14 +13591,14 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
-	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -14701,7 +13608,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 30 of 32.
 TEXT ·swishJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -14731,260 +13638,208 @@ bundle2:
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
 	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
+	VFMLA V16.D2, V14.D2, V18.D2
 	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
 	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
 	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
 	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
+	VFMLA V9.D2, V16.D2, V27.D2
 	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
-	WORD $0x6e69dd0b // fmul v11.2d, v8.2d, v9.2d
-	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
-	WORD $0x6e69ddc9 // fmul v9.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V10.D2
-	VFMLA V5.D2, V1.D2, V11.D2
-	VFMLA V6.D2, V2.D2, V12.D2
-	VFMLA V4.D2, V3.D2, V9.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc31 // fmul v17.2d, v1.2d, v16.2d
+	WORD $0x6e70dd12 // fmul v18.2d, v8.2d, v16.2d
+	WORD $0x6e70dd33 // fmul v19.2d, v9.2d, v16.2d
+	WORD $0x6e70dd50 // fmul v16.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V17.D2
+	VFMLA V3.D2, V6.D2, V18.D2
+	VFMLA V12.D2, V7.D2, V19.D2
+	VFMLA V0.D2, V4.D2, V16.D2
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 304(R25), F20
-	FMOVQ 288(R25), F21
+	FMOVQ 240(R25), F20
+	FMOVQ 176(R25), F21
 	VMOV V21.B16, V22.B16
-	VFMLA V7.D2, V20.D2, V22.D2
+	VFMLA V1.D2, V20.D2, V22.D2
 	VMOV V21.B16, V23.B16
 	VFMLA V8.D2, V20.D2, V23.D2
 	VMOV V21.B16, V24.B16
-	VFMLA V13.D2, V20.D2, V24.D2
-	VFMLA V14.D2, V20.D2, V21.D2
-	WORD $0x6e76dce7 // fmul v7.2d, v7.2d, v22.2d
+	VFMLA V9.D2, V20.D2, V24.D2
+	VFMLA V10.D2, V20.D2, V21.D2
+	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
 	WORD $0x6e77dd08 // fmul v8.2d, v8.2d, v23.2d
-	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
-	WORD $0x6e75ddce // fmul v14.2d, v14.2d, v21.2d
-	FMOVQ 400(R25), F20
-	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
-	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	VFMLA V7.D2, V0.D2, V17.D2
-	VFMLA V8.D2, V1.D2, V5.D2
-	VFMLA V13.D2, V2.D2, V6.D2
-	VFMLA V14.D2, V3.D2, V4.D2
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
+	FMOVQ 320(R25), F20
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	VFMLA V1.D2, V5.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	VFMLA V9.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V4.D2, V0.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R8, R6
 	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -15004,10 +13859,10 @@ skip3:
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
 	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
 	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -15018,18 +13873,18 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
-	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
-	VFMLA V5.D2, V10.D2, V15.D2
-	VFMLA V6.D2, V11.D2, V16.D2
-	VFMLA V7.D2, V12.D2, V18.D2
-	VFMLA V4.D2, V9.D2, V19.D2
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	VFMLA V5.D2, V17.D2, V11.D2
+	VFMLA V6.D2, V18.D2, V13.D2
+	VFMLA V7.D2, V19.D2, V14.D2
+	VFMLA V4.D2, V16.D2, V15.D2
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -15039,7 +13894,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 30 of 32.
 TEXT ·swishJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -15069,260 +13924,208 @@ bundle2:
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
 	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
+	VFMLA V16.D2, V14.D2, V18.D2
 	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
 	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
 	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
 	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
+	VFMLA V9.D2, V16.D2, V27.D2
 	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
-	WORD $0x6e69dd0b // fmul v11.2d, v8.2d, v9.2d
-	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
-	WORD $0x6e69ddc9 // fmul v9.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V10.D2
-	VFMLA V5.D2, V1.D2, V11.D2
-	VFMLA V6.D2, V2.D2, V12.D2
-	VFMLA V4.D2, V3.D2, V9.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc31 // fmul v17.2d, v1.2d, v16.2d
+	WORD $0x6e70dd12 // fmul v18.2d, v8.2d, v16.2d
+	WORD $0x6e70dd33 // fmul v19.2d, v9.2d, v16.2d
+	WORD $0x6e70dd50 // fmul v16.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V17.D2
+	VFMLA V3.D2, V6.D2, V18.D2
+	VFMLA V12.D2, V7.D2, V19.D2
+	VFMLA V0.D2, V4.D2, V16.D2
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 304(R25), F20
-	FMOVQ 288(R25), F21
+	FMOVQ 240(R25), F20
+	FMOVQ 176(R25), F21
 	VMOV V21.B16, V22.B16
-	VFMLA V7.D2, V20.D2, V22.D2
+	VFMLA V1.D2, V20.D2, V22.D2
 	VMOV V21.B16, V23.B16
 	VFMLA V8.D2, V20.D2, V23.D2
 	VMOV V21.B16, V24.B16
-	VFMLA V13.D2, V20.D2, V24.D2
-	VFMLA V14.D2, V20.D2, V21.D2
-	WORD $0x6e76dce7 // fmul v7.2d, v7.2d, v22.2d
+	VFMLA V9.D2, V20.D2, V24.D2
+	VFMLA V10.D2, V20.D2, V21.D2
+	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
 	WORD $0x6e77dd08 // fmul v8.2d, v8.2d, v23.2d
-	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
-	WORD $0x6e75ddce // fmul v14.2d, v14.2d, v21.2d
-	FMOVQ 400(R25), F20
-	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
-	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	VFMLA V7.D2, V0.D2, V17.D2
-	VFMLA V8.D2, V1.D2, V5.D2
-	VFMLA V13.D2, V2.D2, V6.D2
-	VFMLA V14.D2, V3.D2, V4.D2
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
+	FMOVQ 320(R25), F20
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	VFMLA V1.D2, V5.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	VFMLA V9.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V4.D2, V0.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R8, R6
 	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -15342,10 +14145,10 @@ skip3:
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
 	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
 	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -15358,18 +14161,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $8(R7), R24
 	VLD1R (R24), [V8.D2]
-	WORD $0x6e68dc0d // fmul v13.2d, v0.2d, v8.2d
-	WORD $0x6e68dc2e // fmul v14.2d, v1.2d, v8.2d
-	WORD $0x6e68dc51 // fmul v17.2d, v2.2d, v8.2d
+	WORD $0x6e68dc09 // fmul v9.2d, v0.2d, v8.2d
+	WORD $0x6e68dc2a // fmul v10.2d, v1.2d, v8.2d
+	WORD $0x6e68dc4c // fmul v12.2d, v2.2d, v8.2d
 	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
-	VFMLA V0.D2, V13.D2, V5.D2
-	VFMLA V1.D2, V14.D2, V6.D2
-	VFMLA V2.D2, V17.D2, V7.D2
+	VFMLA V0.D2, V9.D2, V5.D2
+	VFMLA V1.D2, V10.D2, V6.D2
+	VFMLA V2.D2, V12.D2, V7.D2
 	VFMLA V3.D2, V8.D2, V4.D2
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -15380,18 +14183,18 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
-	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
-	VFMLA V5.D2, V10.D2, V15.D2
-	VFMLA V6.D2, V11.D2, V16.D2
-	VFMLA V7.D2, V12.D2, V18.D2
-	VFMLA V4.D2, V9.D2, V19.D2
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	VFMLA V5.D2, V17.D2, V11.D2
+	VFMLA V6.D2, V18.D2, V13.D2
+	VFMLA V7.D2, V19.D2, V14.D2
+	VFMLA V4.D2, V16.D2, V15.D2
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -15401,7 +14204,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 30 of 32.
 TEXT ·swishJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -15431,260 +14234,208 @@ bundle2:
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
 	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
+	VFMLA V16.D2, V14.D2, V18.D2
 	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
 	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
 	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
 	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
+	VFMLA V9.D2, V16.D2, V27.D2
 	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
-	WORD $0x6e69dd0b // fmul v11.2d, v8.2d, v9.2d
-	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
-	WORD $0x6e69ddc9 // fmul v9.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V10.D2
-	VFMLA V5.D2, V1.D2, V11.D2
-	VFMLA V6.D2, V2.D2, V12.D2
-	VFMLA V4.D2, V3.D2, V9.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc31 // fmul v17.2d, v1.2d, v16.2d
+	WORD $0x6e70dd12 // fmul v18.2d, v8.2d, v16.2d
+	WORD $0x6e70dd33 // fmul v19.2d, v9.2d, v16.2d
+	WORD $0x6e70dd50 // fmul v16.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V17.D2
+	VFMLA V3.D2, V6.D2, V18.D2
+	VFMLA V12.D2, V7.D2, V19.D2
+	VFMLA V0.D2, V4.D2, V16.D2
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 304(R25), F20
-	FMOVQ 288(R25), F21
+	FMOVQ 240(R25), F20
+	FMOVQ 176(R25), F21
 	VMOV V21.B16, V22.B16
-	VFMLA V7.D2, V20.D2, V22.D2
+	VFMLA V1.D2, V20.D2, V22.D2
 	VMOV V21.B16, V23.B16
 	VFMLA V8.D2, V20.D2, V23.D2
 	VMOV V21.B16, V24.B16
-	VFMLA V13.D2, V20.D2, V24.D2
-	VFMLA V14.D2, V20.D2, V21.D2
-	WORD $0x6e76dce7 // fmul v7.2d, v7.2d, v22.2d
+	VFMLA V9.D2, V20.D2, V24.D2
+	VFMLA V10.D2, V20.D2, V21.D2
+	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
 	WORD $0x6e77dd08 // fmul v8.2d, v8.2d, v23.2d
-	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
-	WORD $0x6e75ddce // fmul v14.2d, v14.2d, v21.2d
-	FMOVQ 400(R25), F20
-	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
-	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	VFMLA V7.D2, V0.D2, V17.D2
-	VFMLA V8.D2, V1.D2, V5.D2
-	VFMLA V13.D2, V2.D2, V6.D2
-	VFMLA V14.D2, V3.D2, V4.D2
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
+	FMOVQ 320(R25), F20
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	VFMLA V1.D2, V5.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	VFMLA V9.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V4.D2, V0.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R8, R6
 	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -15704,10 +14455,10 @@ skip3:
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
 	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
 	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -15720,18 +14471,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $8(R7), R24
 	VLD1R (R24), [V8.D2]
-	WORD $0x6e68dc0d // fmul v13.2d, v0.2d, v8.2d
-	WORD $0x6e68dc2e // fmul v14.2d, v1.2d, v8.2d
-	WORD $0x6e68dc51 // fmul v17.2d, v2.2d, v8.2d
+	WORD $0x6e68dc09 // fmul v9.2d, v0.2d, v8.2d
+	WORD $0x6e68dc2a // fmul v10.2d, v1.2d, v8.2d
+	WORD $0x6e68dc4c // fmul v12.2d, v2.2d, v8.2d
 	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
-	VFMLA V0.D2, V13.D2, V5.D2
-	VFMLA V1.D2, V14.D2, V6.D2
-	VFMLA V2.D2, V17.D2, V7.D2
+	VFMLA V0.D2, V9.D2, V5.D2
+	VFMLA V1.D2, V10.D2, V6.D2
+	VFMLA V2.D2, V12.D2, V7.D2
 	VFMLA V3.D2, V8.D2, V4.D2
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -15744,18 +14495,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $16(R7), R24
 	VLD1R (R24), [V8.D2]
-	WORD $0x6e68dc0d // fmul v13.2d, v0.2d, v8.2d
-	WORD $0x6e68dc2e // fmul v14.2d, v1.2d, v8.2d
-	WORD $0x6e68dc51 // fmul v17.2d, v2.2d, v8.2d
+	WORD $0x6e68dc09 // fmul v9.2d, v0.2d, v8.2d
+	WORD $0x6e68dc2a // fmul v10.2d, v1.2d, v8.2d
+	WORD $0x6e68dc4c // fmul v12.2d, v2.2d, v8.2d
 	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
-	VFMLA V0.D2, V13.D2, V5.D2
-	VFMLA V1.D2, V14.D2, V6.D2
-	VFMLA V2.D2, V17.D2, V7.D2
+	VFMLA V0.D2, V9.D2, V5.D2
+	VFMLA V1.D2, V10.D2, V6.D2
+	VFMLA V2.D2, V12.D2, V7.D2
 	VFMLA V3.D2, V8.D2, V4.D2
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -15766,18 +14517,18 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
-	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
-	VFMLA V5.D2, V10.D2, V15.D2
-	VFMLA V6.D2, V11.D2, V16.D2
-	VFMLA V7.D2, V12.D2, V18.D2
-	VFMLA V4.D2, V9.D2, V19.D2
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	VFMLA V5.D2, V17.D2, V11.D2
+	VFMLA V6.D2, V18.D2, V13.D2
+	VFMLA V7.D2, V19.D2, V14.D2
+	VFMLA V4.D2, V16.D2, V15.D2
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -15787,7 +14538,7 @@ leave1:
 	MOVD R9, JetArgs_Bytes(R0)
 	RET
 
-// Vector registers: 31 of 32.
+// Vector registers: 30 of 32.
 TEXT ·swishJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
@@ -15817,260 +14568,208 @@ bundle2:
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F5
-	VORR V5.B16, V0.B16, V6.B16
-	VORR V5.B16, V1.B16, V7.B16
-	VORR V5.B16, V2.B16, V8.B16
-	VORR V5.B16, V3.B16, V5.B16
-	WORD $0x4e64f4c6 // fmax v6.2d, v6.2d, v4.2d
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
-	FMOVQ 64(R25), F9
-	FMOVQ 80(R25), F10
-	VMOV V9.B16, V11.B16
-	VFMLA V10.D2, V6.D2, V11.D2
-	VMOV V9.B16, V12.B16
-	VFMLA V10.D2, V7.D2, V12.D2
-	VMOV V9.B16, V13.B16
-	VFMLA V10.D2, V8.D2, V13.D2
-	VMOV V9.B16, V14.B16
-	VFMLA V10.D2, V5.D2, V14.D2
-	WORD $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
-	FMOVQ 96(R25), F17
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
 	VMOV V6.B16, V18.B16
-	VFMLA V17.D2, V10.D2, V18.D2
+	VFMLA V16.D2, V14.D2, V18.D2
 	VMOV V7.B16, V19.B16
-	VFMLA V17.D2, V15.D2, V19.D2
-	VMOV V8.B16, V20.B16
-	VFMLA V17.D2, V16.D2, V20.D2
-	VMOV V5.B16, V21.B16
-	VFMLA V17.D2, V9.D2, V21.D2
-	FMOVQ 112(R25), F17
-	VFMLA V17.D2, V10.D2, V18.D2
-	VFMLA V17.D2, V15.D2, V19.D2
-	VFMLA V17.D2, V16.D2, V20.D2
-	VFMLA V17.D2, V9.D2, V21.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
 	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
-	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
 	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
-	WORD $0x6e75deb0 // fmul v16.2d, v21.2d, v21.2d
-	FMOVQ 128(R25), F17
-	FMOVQ 144(R25), F22
-	VMOV V22.B16, V23.B16
-	VFMLA V9.D2, V17.D2, V23.D2
-	VMOV V22.B16, V24.B16
-	VFMLA V10.D2, V17.D2, V24.D2
-	VMOV V22.B16, V25.B16
-	VFMLA V15.D2, V17.D2, V25.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 160(R25), F17
-	VMOV V17.B16, V26.B16
-	VFMLA V9.D2, V23.D2, V26.D2
-	VMOV V17.B16, V23.B16
-	VFMLA V10.D2, V24.D2, V23.D2
-	VMOV V17.B16, V24.B16
-	VFMLA V15.D2, V25.D2, V24.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 176(R25), F22
-	VMOV V22.B16, V25.B16
-	VFMLA V9.D2, V26.D2, V25.D2
-	VMOV V22.B16, V26.B16
-	VFMLA V10.D2, V23.D2, V26.D2
-	VMOV V22.B16, V23.B16
-	VFMLA V15.D2, V24.D2, V23.D2
-	VFMLA V16.D2, V17.D2, V22.D2
-	FMOVQ 192(R25), F17
-	VMOV V17.B16, V24.B16
-	VFMLA V9.D2, V25.D2, V24.D2
-	VMOV V17.B16, V25.B16
-	VFMLA V10.D2, V26.D2, V25.D2
-	VMOV V17.B16, V26.B16
-	VFMLA V15.D2, V23.D2, V26.D2
-	VFMLA V16.D2, V22.D2, V17.D2
-	FMOVQ 208(R25), F22
-	FMOVQ 224(R25), F23
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
 	VMOV V23.B16, V27.B16
-	VFMLA V9.D2, V22.D2, V27.D2
+	VFMLA V9.D2, V16.D2, V27.D2
 	VMOV V23.B16, V28.B16
-	VFMLA V10.D2, V22.D2, V28.D2
-	VMOV V23.B16, V29.B16
-	VFMLA V15.D2, V22.D2, V29.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 240(R25), F22
-	VMOV V22.B16, V30.B16
-	VFMLA V9.D2, V27.D2, V30.D2
-	VMOV V22.B16, V27.B16
-	VFMLA V10.D2, V28.D2, V27.D2
-	VMOV V22.B16, V28.B16
-	VFMLA V15.D2, V29.D2, V28.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	FMOVQ 256(R25), F23
-	VMOV V23.B16, V29.B16
-	VFMLA V9.D2, V30.D2, V29.D2
-	VMOV V23.B16, V30.B16
-	VFMLA V10.D2, V27.D2, V30.D2
-	VMOV V23.B16, V27.B16
-	VFMLA V15.D2, V28.D2, V27.D2
-	VFMLA V16.D2, V22.D2, V23.D2
-	FMOVQ 272(R25), F22
-	VMOV V22.B16, V28.B16
-	VFMLA V9.D2, V29.D2, V28.D2
-	VMOV V22.B16, V29.B16
-	VFMLA V10.D2, V30.D2, V29.D2
-	VMOV V22.B16, V30.B16
-	VFMLA V15.D2, V27.D2, V30.D2
-	VFMLA V16.D2, V23.D2, V22.D2
-	VFMLA V18.D2, V24.D2, V28.D2
-	VFMLA V19.D2, V25.D2, V29.D2
-	VFMLA V20.D2, V26.D2, V30.D2
-	VFMLA V21.D2, V17.D2, V22.D2
-	VFMLA V9.D2, V28.D2, V18.D2
-	VFMLA V10.D2, V29.D2, V19.D2
-	VFMLA V15.D2, V30.D2, V20.D2
-	VFMLA V16.D2, V22.D2, V21.D2
-	VMOVI $0, V9.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	VSHL $52, V14.D2, V14.D2
-	WORD $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	VBSL V11.B16, V9.B16, V6.B16
-	WORD $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	VBSL V12.B16, V9.B16, V7.B16
-	WORD $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	VBSL V13.B16, V9.B16, V8.B16
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	VBSL V14.B16, V9.B16, V4.B16
-	VMOV V6.B16, V5.B16
-	VFMLA V6.D2, V18.D2, V5.D2
-	VMOV V7.B16, V6.B16
-	VFMLA V7.D2, V19.D2, V6.D2
-	VMOV V8.B16, V7.B16
-	VFMLA V8.D2, V20.D2, V7.D2
-	VMOV V4.B16, V8.B16
-	VFMLA V4.D2, V21.D2, V8.D2
-	FMOVQ 288(R25), F4
-	VMOVI $0, V9.B16
-	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
-	VBSL V4.B16, V5.B16, V10.B16
-	WORD $0x6ee1e52b // fcmgt v11.2d, v9.2d, v1.2d
-	VBSL V4.B16, V6.B16, V11.B16
-	WORD $0x6ee2e52c // fcmgt v12.2d, v9.2d, v2.2d
-	VBSL V4.B16, V7.B16, V12.B16
-	WORD $0x6ee3e529 // fcmgt v9.2d, v9.2d, v3.2d
-	VBSL V4.B16, V8.B16, V9.B16
-	WORD $0x4e64d4ad // fadd v13.2d, v5.2d, v4.2d
-	WORD $0x4e64d4ce // fadd v14.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ef // fadd v15.2d, v7.2d, v4.2d
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x6e6dfd4a // fdiv v10.2d, v10.2d, v13.2d
-	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
-	WORD $0x6e6ffd8c // fdiv v12.2d, v12.2d, v15.2d
-	WORD $0x6e64fd29 // fdiv v9.2d, v9.2d, v4.2d
-	WORD $0x6e6adc04 // fmul v4.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc2d // fmul v13.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD $0x6e69dc6f // fmul v15.2d, v3.2d, v9.2d
-	FMOVQ F4, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F14, 32(R1)
-	FMOVQ F15, 48(R1)
-	VMOVI $0, V4.B16
-	FMOVQ 288(R25), F13
-	WORD $0x4eead5ae // fsub v14.2d, v13.2d, v10.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eecd5b0 // fsub v16.2d, v13.2d, v12.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6ee0e491 // fcmgt v17.2d, v4.2d, v0.2d
-	VBSL V5.B16, V14.B16, V17.B16
-	WORD $0x6ee1e485 // fcmgt v5.2d, v4.2d, v1.2d
-	VBSL V6.B16, V15.B16, V5.B16
-	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
-	VBSL V7.B16, V16.B16, V6.B16
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VBSL V8.B16, V13.B16, V4.B16
-	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
-	WORD $0x6e65dd68 // fmul v8.2d, v11.2d, v5.2d
-	WORD $0x6e66dd8d // fmul v13.2d, v12.2d, v6.2d
-	WORD $0x6e64dd2e // fmul v14.2d, v9.2d, v4.2d
-	FMOVQ 368(R25), F15
-	WORD $0x4eeff400 // fmin v0.2d, v0.2d, v15.2d
-	WORD $0x4eeff421 // fmin v1.2d, v1.2d, v15.2d
-	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
-	WORD $0x4eeff463 // fmin v3.2d, v3.2d, v15.2d
-	VMOV V10.B16, V15.B16
-	VFMLA V7.D2, V0.D2, V15.D2
-	VMOV V11.B16, V16.B16
-	VFMLA V8.D2, V1.D2, V16.D2
-	VMOV V12.B16, V18.B16
-	VFMLA V13.D2, V2.D2, V18.D2
-	VMOV V9.B16, V19.B16
-	VFMLA V14.D2, V3.D2, V19.D2
-	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	WORD $0x6e71dcf1 // fmul v17.2d, v7.2d, v17.2d
-	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD $0x6e66dda6 // fmul v6.2d, v13.2d, v6.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	FMOVQ 384(R25), F9
-	WORD $0x6e69dcea // fmul v10.2d, v7.2d, v9.2d
-	WORD $0x6e69dd0b // fmul v11.2d, v8.2d, v9.2d
-	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
-	WORD $0x6e69ddc9 // fmul v9.2d, v14.2d, v9.2d
-	VFMLA V17.D2, V0.D2, V10.D2
-	VFMLA V5.D2, V1.D2, V11.D2
-	VFMLA V6.D2, V2.D2, V12.D2
-	VFMLA V4.D2, V3.D2, V9.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc31 // fmul v17.2d, v1.2d, v16.2d
+	WORD $0x6e70dd12 // fmul v18.2d, v8.2d, v16.2d
+	WORD $0x6e70dd33 // fmul v19.2d, v9.2d, v16.2d
+	WORD $0x6e70dd50 // fmul v16.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V17.D2
+	VFMLA V3.D2, V6.D2, V18.D2
+	VFMLA V12.D2, V7.D2, V19.D2
+	VFMLA V0.D2, V4.D2, V16.D2
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 304(R25), F20
-	FMOVQ 288(R25), F21
+	FMOVQ 240(R25), F20
+	FMOVQ 176(R25), F21
 	VMOV V21.B16, V22.B16
-	VFMLA V7.D2, V20.D2, V22.D2
+	VFMLA V1.D2, V20.D2, V22.D2
 	VMOV V21.B16, V23.B16
 	VFMLA V8.D2, V20.D2, V23.D2
 	VMOV V21.B16, V24.B16
-	VFMLA V13.D2, V20.D2, V24.D2
-	VFMLA V14.D2, V20.D2, V21.D2
-	WORD $0x6e76dce7 // fmul v7.2d, v7.2d, v22.2d
+	VFMLA V9.D2, V20.D2, V24.D2
+	VFMLA V10.D2, V20.D2, V21.D2
+	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
 	WORD $0x6e77dd08 // fmul v8.2d, v8.2d, v23.2d
-	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
-	WORD $0x6e75ddce // fmul v14.2d, v14.2d, v21.2d
-	FMOVQ 400(R25), F20
-	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
-	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	VFMLA V7.D2, V0.D2, V17.D2
-	VFMLA V8.D2, V1.D2, V5.D2
-	VFMLA V13.D2, V2.D2, V6.D2
-	VFMLA V14.D2, V3.D2, V4.D2
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
+	FMOVQ 320(R25), F20
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	VFMLA V1.D2, V5.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	VFMLA V9.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V4.D2, V0.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
 	MOVD R5, R6
 	ADD R8, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F9, 48(R6)
-	ADD R8, R6
 	FMOVQ F17, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
 skip3:
 	MOVD R1, R2
 	ADD R8, R2
@@ -16090,10 +14789,10 @@ skip3:
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
 	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
 	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -16106,18 +14805,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $8(R7), R24
 	VLD1R (R24), [V8.D2]
-	WORD $0x6e68dc0d // fmul v13.2d, v0.2d, v8.2d
-	WORD $0x6e68dc2e // fmul v14.2d, v1.2d, v8.2d
-	WORD $0x6e68dc51 // fmul v17.2d, v2.2d, v8.2d
+	WORD $0x6e68dc09 // fmul v9.2d, v0.2d, v8.2d
+	WORD $0x6e68dc2a // fmul v10.2d, v1.2d, v8.2d
+	WORD $0x6e68dc4c // fmul v12.2d, v2.2d, v8.2d
 	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
-	VFMLA V0.D2, V13.D2, V5.D2
-	VFMLA V1.D2, V14.D2, V6.D2
-	VFMLA V2.D2, V17.D2, V7.D2
+	VFMLA V0.D2, V9.D2, V5.D2
+	VFMLA V1.D2, V10.D2, V6.D2
+	VFMLA V2.D2, V12.D2, V7.D2
 	VFMLA V3.D2, V8.D2, V4.D2
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -16130,18 +14829,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $16(R7), R24
 	VLD1R (R24), [V8.D2]
-	WORD $0x6e68dc0d // fmul v13.2d, v0.2d, v8.2d
-	WORD $0x6e68dc2e // fmul v14.2d, v1.2d, v8.2d
-	WORD $0x6e68dc51 // fmul v17.2d, v2.2d, v8.2d
+	WORD $0x6e68dc09 // fmul v9.2d, v0.2d, v8.2d
+	WORD $0x6e68dc2a // fmul v10.2d, v1.2d, v8.2d
+	WORD $0x6e68dc4c // fmul v12.2d, v2.2d, v8.2d
 	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
-	VFMLA V0.D2, V13.D2, V5.D2
-	VFMLA V1.D2, V14.D2, V6.D2
-	VFMLA V2.D2, V17.D2, V7.D2
+	VFMLA V0.D2, V9.D2, V5.D2
+	VFMLA V1.D2, V10.D2, V6.D2
+	VFMLA V2.D2, V12.D2, V7.D2
 	VFMLA V3.D2, V8.D2, V4.D2
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -16154,18 +14853,18 @@ skip3:
 	FMOVQ 48(R4), F3
 	MOVD $24(R7), R24
 	VLD1R (R24), [V8.D2]
-	WORD $0x6e68dc0d // fmul v13.2d, v0.2d, v8.2d
-	WORD $0x6e68dc2e // fmul v14.2d, v1.2d, v8.2d
-	WORD $0x6e68dc51 // fmul v17.2d, v2.2d, v8.2d
+	WORD $0x6e68dc09 // fmul v9.2d, v0.2d, v8.2d
+	WORD $0x6e68dc2a // fmul v10.2d, v1.2d, v8.2d
+	WORD $0x6e68dc4c // fmul v12.2d, v2.2d, v8.2d
 	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
-	VFMLA V0.D2, V13.D2, V5.D2
-	VFMLA V1.D2, V14.D2, V6.D2
-	VFMLA V2.D2, V17.D2, V7.D2
+	VFMLA V0.D2, V9.D2, V5.D2
+	VFMLA V1.D2, V10.D2, V6.D2
+	VFMLA V2.D2, V12.D2, V7.D2
 	VFMLA V3.D2, V8.D2, V4.D2
-	WORD $0x6e60dde0 // fmul v0.2d, v15.2d, v0.2d
-	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
-	WORD $0x6e62de42 // fmul v2.2d, v18.2d, v2.2d
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
 	FMOVQ F0, 0(R2)
 	FMOVQ F1, 16(R2)
 	FMOVQ F2, 32(R2)
@@ -16176,18 +14875,18 @@ skip3:
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x6e61de10 // fmul v16.2d, v16.2d, v1.2d
-	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
-	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
-	VFMLA V5.D2, V10.D2, V15.D2
-	VFMLA V6.D2, V11.D2, V16.D2
-	VFMLA V7.D2, V12.D2, V18.D2
-	VFMLA V4.D2, V9.D2, V19.D2
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F18, 32(R2)
-	FMOVQ F19, 48(R2)
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	VFMLA V5.D2, V17.D2, V11.D2
+	VFMLA V6.D2, V18.D2, V13.D2
+	VFMLA V7.D2, V19.D2, V14.D2
+	VFMLA V4.D2, V16.D2, V15.D2
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
 	ADD $64, R1
 	ADD $64, R3
 	ADD $64, R5
@@ -16222,12 +14921,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -16264,8 +14963,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -16273,7 +14972,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -16281,7 +14980,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -16289,7 +14988,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -16297,8 +14996,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -16306,7 +15005,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -16314,7 +15013,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -16322,7 +15021,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -16342,7 +15041,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -16351,7 +15050,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -16360,7 +15059,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -16438,12 +15137,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -16480,8 +15179,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -16489,7 +15188,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -16497,7 +15196,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -16505,7 +15204,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -16513,8 +15212,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -16522,7 +15221,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -16530,7 +15229,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -16538,7 +15237,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -16558,7 +15257,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -16567,7 +15266,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -16576,7 +15275,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -16668,12 +15367,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -16710,8 +15409,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -16719,7 +15418,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -16727,7 +15426,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -16735,7 +15434,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -16743,8 +15442,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -16752,7 +15451,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -16760,7 +15459,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -16768,7 +15467,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -16788,7 +15487,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -16797,7 +15496,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -16806,7 +15505,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -16912,12 +15611,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -16954,8 +15653,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -16963,7 +15662,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -16971,7 +15670,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -16979,7 +15678,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -16987,8 +15686,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -16996,7 +15695,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -17004,7 +15703,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -17012,7 +15711,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -17032,7 +15731,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -17041,7 +15740,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -17050,7 +15749,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -17170,12 +15869,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -17212,8 +15911,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -17221,7 +15920,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -17229,7 +15928,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -17237,7 +15936,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -17245,8 +15944,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -17254,7 +15953,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -17262,7 +15961,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -17270,7 +15969,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -17290,7 +15989,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -17299,7 +15998,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -17308,7 +16007,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -17321,7 +16020,7 @@ bundle2:
 	FMOVQ F14, 16(R1)
 	FMOVQ F15, 32(R1)
 	FMOVQ F8, 48(R1)
-	FMOVQ 496(R25), F0
+	FMOVQ 576(R25), F0
 	MOVD $40(R7), R24
 	VLD1R (R24), [V1.D2]
 	VMOV V1.B16, V2.B16
@@ -17424,12 +16123,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -17466,8 +16165,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -17475,7 +16174,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -17483,7 +16182,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -17491,7 +16190,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -17499,8 +16198,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -17508,7 +16207,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -17516,7 +16215,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -17524,7 +16223,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -17544,7 +16243,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -17553,7 +16252,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -17562,7 +16261,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -17575,7 +16274,7 @@ bundle2:
 	FMOVQ F14, 16(R1)
 	FMOVQ F15, 32(R1)
 	FMOVQ F8, 48(R1)
-	FMOVQ 496(R25), F0
+	FMOVQ 576(R25), F0
 	MOVD $40(R7), R24
 	VLD1R (R24), [V1.D2]
 	VMOV V1.B16, V2.B16
@@ -17702,12 +16401,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -17744,8 +16443,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -17753,7 +16452,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -17761,7 +16460,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -17769,7 +16468,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -17777,8 +16476,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -17786,7 +16485,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -17794,7 +16493,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -17802,7 +16501,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -17822,7 +16521,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -17831,7 +16530,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -17840,7 +16539,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -17853,7 +16552,7 @@ bundle2:
 	FMOVQ F14, 16(R1)
 	FMOVQ F15, 32(R1)
 	FMOVQ F8, 48(R1)
-	FMOVQ 496(R25), F0
+	FMOVQ 576(R25), F0
 	MOVD $40(R7), R24
 	VLD1R (R24), [V1.D2]
 	VMOV V1.B16, V2.B16
@@ -18004,12 +16703,12 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -18046,8 +16745,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -18055,7 +16754,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -18063,7 +16762,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -18071,7 +16770,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -18079,8 +16778,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -18088,7 +16787,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -18096,7 +16795,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -18104,7 +16803,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -18124,7 +16823,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -18133,7 +16832,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -18142,7 +16841,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -18155,7 +16854,7 @@ bundle2:
 	FMOVQ F14, 16(R1)
 	FMOVQ F15, 32(R1)
 	FMOVQ F8, 48(R1)
-	FMOVQ 496(R25), F0
+	FMOVQ 576(R25), F0
 	MOVD $40(R7), R24
 	VLD1R (R24), [V1.D2]
 	VMOV V1.B16, V2.B16
@@ -18330,7 +17029,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -18338,15 +17037,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -18359,12 +17058,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -18385,8 +17084,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -18394,7 +17093,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -18402,7 +17101,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -18410,7 +17109,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -18418,7 +17117,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -18426,7 +17125,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -18434,7 +17133,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -18450,8 +17149,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -18459,7 +17158,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -18467,7 +17166,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -18475,7 +17174,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -18483,7 +17182,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -18491,7 +17190,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -18499,7 +17198,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -18507,7 +17206,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -18521,7 +17220,7 @@ bundle2:
 	VEOR V9.B16, V12.B16, V12.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
@@ -18587,7 +17286,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -18595,15 +17294,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -18616,12 +17315,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -18642,8 +17341,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -18651,7 +17350,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -18659,7 +17358,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -18667,7 +17366,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -18675,7 +17374,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -18683,7 +17382,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -18691,7 +17390,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -18707,8 +17406,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -18716,7 +17415,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -18724,7 +17423,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -18732,7 +17431,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -18740,7 +17439,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -18748,7 +17447,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -18756,7 +17455,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -18764,7 +17463,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -18778,7 +17477,7 @@ bundle2:
 	VEOR V9.B16, V12.B16, V12.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
@@ -18858,7 +17557,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -18866,15 +17565,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -18887,12 +17586,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -18913,8 +17612,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -18922,7 +17621,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -18930,7 +17629,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -18938,7 +17637,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -18946,7 +17645,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -18954,7 +17653,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -18962,7 +17661,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -18978,8 +17677,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -18987,7 +17686,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -18995,7 +17694,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -19003,7 +17702,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -19011,7 +17710,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -19019,7 +17718,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -19027,7 +17726,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -19035,7 +17734,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -19049,7 +17748,7 @@ bundle2:
 	VEOR V9.B16, V12.B16, V12.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
@@ -19143,7 +17842,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -19151,15 +17850,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -19172,12 +17871,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -19198,8 +17897,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -19207,7 +17906,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -19215,7 +17914,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -19223,7 +17922,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -19231,7 +17930,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -19239,7 +17938,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -19247,7 +17946,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -19263,8 +17962,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -19272,7 +17971,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -19280,7 +17979,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -19288,7 +17987,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -19296,7 +17995,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -19304,7 +18003,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -19312,7 +18011,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -19320,7 +18019,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -19334,7 +18033,7 @@ bundle2:
 	VEOR V9.B16, V12.B16, V12.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
@@ -19442,7 +18141,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -19450,15 +18149,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -19471,12 +18170,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -19497,8 +18196,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -19506,7 +18205,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -19514,7 +18213,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -19522,7 +18221,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -19530,7 +18229,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -19538,7 +18237,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -19546,7 +18245,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -19562,8 +18261,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -19571,7 +18270,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -19579,7 +18278,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -19587,7 +18286,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -19595,7 +18294,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -19603,7 +18302,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -19611,7 +18310,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -19619,7 +18318,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -19631,14 +18330,14 @@ bundle2:
 	VEOR V7.B16, V4.B16, V4.B16
 	VEOR V8.B16, V5.B16, V5.B16
 	VEOR V9.B16, V12.B16, V12.B16
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
 	VEOR V6.B16, V3.B16, V3.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V15.B16, V7.B16
 	VEOR V6.B16, V4.B16, V8.B16
 	VEOR V6.B16, V5.B16, V9.B16
@@ -19737,7 +18436,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -19745,15 +18444,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -19766,12 +18465,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -19792,8 +18491,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -19801,7 +18500,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -19809,7 +18508,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -19817,7 +18516,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -19825,7 +18524,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -19833,7 +18532,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -19841,7 +18540,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -19857,8 +18556,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -19866,7 +18565,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -19874,7 +18573,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -19882,7 +18581,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -19890,7 +18589,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -19898,7 +18597,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -19906,7 +18605,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -19914,7 +18613,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -19926,14 +18625,14 @@ bundle2:
 	VEOR V7.B16, V4.B16, V4.B16
 	VEOR V8.B16, V5.B16, V5.B16
 	VEOR V9.B16, V12.B16, V12.B16
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
 	VEOR V6.B16, V3.B16, V3.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V15.B16, V7.B16
 	VEOR V6.B16, V4.B16, V8.B16
 	VEOR V6.B16, V5.B16, V9.B16
@@ -20056,7 +18755,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -20064,15 +18763,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -20085,12 +18784,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -20111,8 +18810,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -20120,7 +18819,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -20128,7 +18827,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -20136,7 +18835,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -20144,7 +18843,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -20152,7 +18851,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -20160,7 +18859,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -20176,8 +18875,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -20185,7 +18884,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -20193,7 +18892,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -20201,7 +18900,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -20209,7 +18908,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -20217,7 +18916,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -20225,7 +18924,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -20233,7 +18932,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -20245,14 +18944,14 @@ bundle2:
 	VEOR V7.B16, V4.B16, V4.B16
 	VEOR V8.B16, V5.B16, V5.B16
 	VEOR V9.B16, V12.B16, V12.B16
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
 	VEOR V6.B16, V3.B16, V3.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V15.B16, V7.B16
 	VEOR V6.B16, V4.B16, V8.B16
 	VEOR V6.B16, V5.B16, V9.B16
@@ -20399,7 +19098,7 @@ bundle2:
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -20407,15 +19106,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 576(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -20428,12 +19127,12 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 592(R25), F12
+	FMOVQ 672(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 608(R25), F12
+	FMOVQ 688(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -20454,8 +19153,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 624(R25), F16
-	FMOVQ 640(R25), F17
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -20463,7 +19162,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 656(R25), F16
+	FMOVQ 736(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -20471,7 +19170,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 672(R25), F17
+	FMOVQ 752(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -20479,7 +19178,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 688(R25), F16
+	FMOVQ 768(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -20487,7 +19186,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 704(R25), F17
+	FMOVQ 784(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -20495,7 +19194,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V21.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 720(R25), F16
+	FMOVQ 800(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -20503,7 +19202,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 736(R25), F17
+	FMOVQ 816(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -20519,8 +19218,8 @@ bundle2:
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
-	FMOVQ 752(R25), F12
-	FMOVQ 768(R25), F13
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -20528,7 +19227,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 784(R25), F12
+	FMOVQ 864(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -20536,7 +19235,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 800(R25), F13
+	FMOVQ 880(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -20544,7 +19243,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 816(R25), F12
+	FMOVQ 896(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -20552,7 +19251,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 832(R25), F13
+	FMOVQ 912(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -20560,7 +19259,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 848(R25), F12
+	FMOVQ 928(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -20568,7 +19267,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 864(R25), F13
+	FMOVQ 944(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -20576,7 +19275,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 288(R25), F12
+	FMOVQ 176(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V4.B16
@@ -20588,14 +19287,14 @@ bundle2:
 	VEOR V7.B16, V4.B16, V4.B16
 	VEOR V8.B16, V5.B16, V5.B16
 	VEOR V9.B16, V12.B16, V12.B16
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V0.B16, V0.B16
 	VEOR V6.B16, V1.B16, V1.B16
 	VEOR V6.B16, V2.B16, V2.B16
 	VEOR V6.B16, V3.B16, V3.B16
 	CMP $0, R10
 	BEQ skip3
-	FMOVQ 48(R25), F6
+	FMOVQ 224(R25), F6
 	VEOR V6.B16, V15.B16, V7.B16
 	VEOR V6.B16, V4.B16, V8.B16
 	VEOR V6.B16, V5.B16, V9.B16
@@ -22154,7 +20853,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 496(R25), F12
+	FMOVQ 576(R25), F12
 	MOVD $40(R7), R24
 	VLD1R (R24), [V13.D2]
 	VMOV V13.B16, V14.B16
@@ -22275,7 +20974,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 496(R25), F12
+	FMOVQ 576(R25), F12
 	MOVD $40(R7), R24
 	VLD1R (R24), [V13.D2]
 	VMOV V13.B16, V14.B16
@@ -22418,7 +21117,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 496(R25), F12
+	FMOVQ 576(R25), F12
 	MOVD $40(R7), R24
 	VLD1R (R24), [V13.D2]
 	VMOV V13.B16, V14.B16
@@ -22583,7 +21282,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 496(R25), F12
+	FMOVQ 576(R25), F12
 	MOVD $40(R7), R24
 	VLD1R (R24), [V13.D2]
 	VMOV V13.B16, V14.B16
@@ -22650,7 +21349,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 496(R25), F6
+	FMOVQ 576(R25), F6
 	MOVD $40(R7), R24
 	VLD1R (R24), [V7.D2]
 	VMOV V7.B16, V10.B16
@@ -22739,7 +21438,7 @@ bundle1:
 	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	FMOVQ 496(R25), F20
+	FMOVQ 576(R25), F20
 	VFMLA V20.D2, V12.D2, V2.D2
 	VFMLA V20.D2, V13.D2, V3.D2
 	VFMLA V20.D2, V14.D2, V4.D2
@@ -22756,7 +21455,7 @@ bundle1:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F6
 	FMOVQ 48(R5), F7
-	FMOVQ 496(R25), F8
+	FMOVQ 576(R25), F8
 	MOVD $40(R7), R24
 	VLD1R (R24), [V9.D2]
 	VMOV V9.B16, V10.B16
@@ -22823,7 +21522,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 496(R25), F6
+	FMOVQ 576(R25), F6
 	MOVD $40(R7), R24
 	VLD1R (R24), [V7.D2]
 	VMOV V7.B16, V10.B16
@@ -22949,7 +21648,7 @@ bundle1:
 	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	FMOVQ 496(R25), F20
+	FMOVQ 576(R25), F20
 	VFMLA V20.D2, V12.D2, V2.D2
 	VFMLA V20.D2, V13.D2, V3.D2
 	VFMLA V20.D2, V14.D2, V4.D2
@@ -22966,7 +21665,7 @@ bundle1:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F6
 	FMOVQ 48(R5), F7
-	FMOVQ 496(R25), F8
+	FMOVQ 576(R25), F8
 	MOVD $40(R7), R24
 	VLD1R (R24), [V9.D2]
 	VMOV V9.B16, V10.B16
@@ -23033,7 +21732,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 496(R25), F6
+	FMOVQ 576(R25), F6
 	MOVD $40(R7), R24
 	VLD1R (R24), [V7.D2]
 	VMOV V7.B16, V10.B16
@@ -23196,7 +21895,7 @@ bundle1:
 	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	FMOVQ 496(R25), F20
+	FMOVQ 576(R25), F20
 	VFMLA V20.D2, V12.D2, V2.D2
 	VFMLA V20.D2, V13.D2, V3.D2
 	VFMLA V20.D2, V14.D2, V4.D2
@@ -23213,7 +21912,7 @@ bundle1:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F6
 	FMOVQ 48(R5), F7
-	FMOVQ 496(R25), F8
+	FMOVQ 576(R25), F8
 	MOVD $40(R7), R24
 	VLD1R (R24), [V9.D2]
 	VMOV V9.B16, V10.B16
@@ -23280,7 +21979,7 @@ bundle1:
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	FMOVQ 496(R25), F6
+	FMOVQ 576(R25), F6
 	MOVD $40(R7), R24
 	VLD1R (R24), [V7.D2]
 	VMOV V7.B16, V10.B16
@@ -23480,7 +22179,7 @@ bundle1:
 	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	FMOVQ 496(R25), F20
+	FMOVQ 576(R25), F20
 	VFMLA V20.D2, V12.D2, V2.D2
 	VFMLA V20.D2, V13.D2, V3.D2
 	VFMLA V20.D2, V14.D2, V4.D2
@@ -23497,7 +22196,7 @@ bundle1:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F6
 	FMOVQ 48(R5), F7
-	FMOVQ 496(R25), F8
+	FMOVQ 576(R25), F8
 	MOVD $40(R7), R24
 	VLD1R (R24), [V9.D2]
 	VMOV V9.B16, V10.B16
@@ -23949,7 +22648,7 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16
@@ -24076,12 +22775,12 @@ bundle2:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	FMOVQ 48(R25), F8
+	FMOVQ 224(R25), F8
 	VEOR V8.B16, V0.B16, V0.B16
 	VEOR V8.B16, V1.B16, V1.B16
 	VEOR V8.B16, V2.B16, V2.B16
 	VEOR V8.B16, V3.B16, V3.B16
-	FMOVQ 48(R25), F8
+	FMOVQ 224(R25), F8
 	VEOR V8.B16, V4.B16, V4.B16
 	VEOR V8.B16, V5.B16, V5.B16
 	VEOR V8.B16, V6.B16, V6.B16
@@ -24098,7 +22797,7 @@ bundle2:
 	VORR V5.B16, V9.B16, V9.B16
 	VORR V6.B16, V10.B16, V10.B16
 	VORR V7.B16, V11.B16, V11.B16
-	FMOVQ 48(R25), F0
+	FMOVQ 224(R25), F0
 	VEOR V0.B16, V8.B16, V8.B16
 	VEOR V0.B16, V9.B16, V9.B16
 	VEOR V0.B16, V10.B16, V10.B16
@@ -24142,7 +22841,7 @@ bundle2:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	FMOVQ 288(R25), F8
+	FMOVQ 176(R25), F8
 	VMOVI $0, V9.B16
 	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
 	VBSL V9.B16, V8.B16, V4.B16
@@ -24191,7 +22890,7 @@ bundle2:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	FMOVQ 288(R25), F8
+	FMOVQ 176(R25), F8
 	VMOVI $0, V9.B16
 	WORD $0x6e60e484 // fcmge v4.2d, v4.2d, v0.2d
 	VBSL V9.B16, V8.B16, V4.B16
@@ -24288,12 +22987,12 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 880(R25), F4
+	FMOVQ 960(R25), F4
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
-	FMOVQ 896(R25), F4
+	FMOVQ 976(R25), F4
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
 	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
@@ -24326,8 +23025,8 @@ bundle2:
 	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 128(R25), F12
-	FMOVQ 144(R25), F13
+	FMOVQ 400(R25), F12
+	FMOVQ 416(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -24335,7 +23034,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 160(R25), F12
+	FMOVQ 432(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -24343,7 +23042,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 176(R25), F13
+	FMOVQ 448(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -24351,7 +23050,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 192(R25), F12
+	FMOVQ 464(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -24359,8 +23058,8 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 208(R25), F13
-	FMOVQ 224(R25), F14
+	FMOVQ 480(R25), F13
+	FMOVQ 496(R25), F14
 	VMOV V14.B16, V18.B16
 	VFMLA V4.D2, V13.D2, V18.D2
 	VMOV V14.B16, V19.B16
@@ -24368,7 +23067,7 @@ bundle2:
 	VMOV V14.B16, V20.B16
 	VFMLA V10.D2, V13.D2, V20.D2
 	VFMLA V11.D2, V13.D2, V14.D2
-	FMOVQ 240(R25), F13
+	FMOVQ 512(R25), F13
 	VMOV V13.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V13.B16, V18.B16
@@ -24376,7 +23075,7 @@ bundle2:
 	VMOV V13.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V14.D2, V13.D2
-	FMOVQ 256(R25), F14
+	FMOVQ 528(R25), F14
 	VMOV V14.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V14.B16, V21.B16
@@ -24384,7 +23083,7 @@ bundle2:
 	VMOV V14.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V13.D2, V14.D2
-	FMOVQ 272(R25), F13
+	FMOVQ 544(R25), F13
 	VMOV V13.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V13.B16, V20.B16
@@ -24473,8 +23172,8 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 912(R25), F4
-	FMOVQ 928(R25), F5
+	FMOVQ 992(R25), F4
+	FMOVQ 1008(R25), F5
 	WORD $0x6e65dc06 // fmul v6.2d, v0.2d, v5.2d
 	WORD $0x6e65dc27 // fmul v7.2d, v1.2d, v5.2d
 	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
@@ -24487,7 +23186,7 @@ bundle2:
 	VBSL V2.B16, V8.B16, V7.B16
 	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
 	VBSL V3.B16, V5.B16, V4.B16
-	FMOVQ 944(R25), F5
+	FMOVQ 1024(R25), F5
 	VADD V5.D2, V9.D2, V9.D2
 	VADD V5.D2, V6.D2, V6.D2
 	VADD V5.D2, V7.D2, V7.D2
@@ -24496,14 +23195,14 @@ bundle2:
 	VUSHR $52, V6.D2, V8.D2
 	VUSHR $52, V7.D2, V10.D2
 	VUSHR $52, V4.D2, V11.D2
-	FMOVQ 928(R25), F12
+	FMOVQ 1008(R25), F12
 	VORR V12.B16, V5.B16, V5.B16
 	VORR V12.B16, V8.B16, V8.B16
 	VORR V12.B16, V10.B16, V10.B16
 	VORR V12.B16, V11.B16, V11.B16
-	FMOVQ 912(R25), F12
-	FMOVQ 960(R25), F13
-	FMOVQ 976(R25), F14
+	FMOVQ 992(R25), F12
+	FMOVQ 1040(R25), F13
+	FMOVQ 1056(R25), F14
 	WORD $0x6ee0e58f // fcmgt v15.2d, v12.2d, v0.2d
 	VBSL V14.B16, V13.B16, V15.B16
 	WORD $0x6ee1e590 // fcmgt v16.2d, v12.2d, v1.2d
@@ -24516,22 +23215,22 @@ bundle2:
 	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
 	WORD $0x4ef1d54a // fsub v10.2d, v10.2d, v17.2d
 	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 992(R25), F12
+	FMOVQ 1072(R25), F12
 	VAND V12.B16, V9.B16, V9.B16
 	VAND V12.B16, V6.B16, V6.B16
 	VAND V12.B16, V7.B16, V7.B16
 	VAND V12.B16, V4.B16, V4.B16
-	FMOVQ 1008(R25), F12
+	FMOVQ 1088(R25), F12
 	VADD V12.D2, V9.D2, V9.D2
 	VADD V12.D2, V6.D2, V6.D2
 	VADD V12.D2, V7.D2, V7.D2
 	VADD V12.D2, V4.D2, V4.D2
-	FMOVQ 480(R25), F12
+	FMOVQ 560(R25), F12
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6cd4e7 // fadd v7.2d, v7.2d, v12.2d
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	FMOVQ 384(R25), F12
+	FMOVQ 304(R25), F12
 	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
 	WORD $0x4e6cd4ce // fadd v14.2d, v6.2d, v12.2d
 	WORD $0x4e6cd4ef // fadd v15.2d, v7.2d, v12.2d
@@ -24544,8 +23243,8 @@ bundle2:
 	WORD $0x6e6eddd1 // fmul v17.2d, v14.2d, v14.2d
 	WORD $0x6e6fddf2 // fmul v18.2d, v15.2d, v15.2d
 	WORD $0x6e6cdd93 // fmul v19.2d, v12.2d, v12.2d
-	FMOVQ 1024(R25), F20
-	FMOVQ 1040(R25), F21
+	FMOVQ 1104(R25), F20
+	FMOVQ 1120(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V16.D2, V20.D2, V22.D2
 	VMOV V21.B16, V23.B16
@@ -24553,7 +23252,7 @@ bundle2:
 	VMOV V21.B16, V24.B16
 	VFMLA V18.D2, V20.D2, V24.D2
 	VFMLA V19.D2, V20.D2, V21.D2
-	FMOVQ 1056(R25), F20
+	FMOVQ 1136(R25), F20
 	VMOV V20.B16, V25.B16
 	VFMLA V16.D2, V22.D2, V25.D2
 	VMOV V20.B16, V22.B16
@@ -24561,7 +23260,7 @@ bundle2:
 	VMOV V20.B16, V23.B16
 	VFMLA V18.D2, V24.D2, V23.D2
 	VFMLA V19.D2, V21.D2, V20.D2
-	FMOVQ 1072(R25), F21
+	FMOVQ 1152(R25), F21
 	VMOV V21.B16, V24.B16
 	VFMLA V16.D2, V25.D2, V24.D2
 	VMOV V21.B16, V25.B16
@@ -24569,7 +23268,7 @@ bundle2:
 	VMOV V21.B16, V22.B16
 	VFMLA V18.D2, V23.D2, V22.D2
 	VFMLA V19.D2, V20.D2, V21.D2
-	FMOVQ 1088(R25), F20
+	FMOVQ 1168(R25), F20
 	VMOV V20.B16, V23.B16
 	VFMLA V16.D2, V24.D2, V23.D2
 	VMOV V20.B16, V24.B16
@@ -24577,7 +23276,7 @@ bundle2:
 	VMOV V20.B16, V25.B16
 	VFMLA V18.D2, V22.D2, V25.D2
 	VFMLA V19.D2, V21.D2, V20.D2
-	FMOVQ 1104(R25), F21
+	FMOVQ 1184(R25), F21
 	VMOV V21.B16, V22.B16
 	VFMLA V16.D2, V23.D2, V22.D2
 	VMOV V21.B16, V23.B16
@@ -24585,7 +23284,7 @@ bundle2:
 	VMOV V21.B16, V24.B16
 	VFMLA V18.D2, V25.D2, V24.D2
 	VFMLA V19.D2, V20.D2, V21.D2
-	FMOVQ 1120(R25), F20
+	FMOVQ 1200(R25), F20
 	VMOV V20.B16, V25.B16
 	VFMLA V16.D2, V22.D2, V25.D2
 	VMOV V20.B16, V22.B16
@@ -24605,8 +23304,8 @@ bundle2:
 	VFMLA V17.D2, V14.D2, V6.D2
 	VFMLA V18.D2, V15.D2, V7.D2
 	VFMLA V19.D2, V12.D2, V4.D2
-	FMOVQ 1136(R25), F12
-	FMOVQ 1152(R25), F13
+	FMOVQ 1216(R25), F12
+	FMOVQ 1232(R25), F13
 	VFMLA V13.D2, V5.D2, V9.D2
 	VFMLA V13.D2, V8.D2, V6.D2
 	VFMLA V13.D2, V10.D2, V7.D2
@@ -24615,7 +23314,7 @@ bundle2:
 	VFMLA V12.D2, V8.D2, V6.D2
 	VFMLA V12.D2, V10.D2, V7.D2
 	VFMLA V12.D2, V11.D2, V4.D2
-	FMOVQ 1168(R25), F5
+	FMOVQ 1248(R25), F5
 	WORD $0x6ee0e4a8 // fcmgt v8.2d, v5.2d, v0.2d
 	VBSL V0.B16, V9.B16, V8.B16
 	WORD $0x6ee1e4a9 // fcmgt v9.2d, v5.2d, v1.2d
@@ -24625,7 +23324,7 @@ bundle2:
 	WORD $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
 	VBSL V3.B16, V4.B16, V5.B16
 	VMOVI $0, V4.B16
-	FMOVQ 1184(R25), F7
+	FMOVQ 1264(R25), F7
 	WORD $0x4e60e48a // fcmeq v10.2d, v4.2d, v0.2d
 	VBSL V8.B16, V7.B16, V10.B16
 	WORD $0x4e61e488 // fcmeq v8.2d, v4.2d, v1.2d
@@ -24635,7 +23334,7 @@ bundle2:
 	WORD $0x4e63e484 // fcmeq v4.2d, v4.2d, v3.2d
 	VBSL V5.B16, V7.B16, V4.B16
 	VMOVI $0, V5.B16
-	FMOVQ 1200(R25), F6
+	FMOVQ 1280(R25), F6
 	WORD $0x6ee0e4a0 // fcmgt v0.2d, v5.2d, v0.2d
 	VBSL V10.B16, V6.B16, V0.B16
 	WORD $0x6ee1e4a1 // fcmgt v1.2d, v5.2d, v1.2d
@@ -24675,7 +23374,7 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -24683,15 +23382,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 560(R25), F4
-	FMOVQ 1216(R25), F5
+	FMOVQ 640(R25), F4
+	FMOVQ 1296(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -24704,17 +23403,17 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 1232(R25), F12
+	FMOVQ 1312(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 1248(R25), F12
+	FMOVQ 1328(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 1264(R25), F12
+	FMOVQ 1344(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -24727,8 +23426,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 1280(R25), F16
-	FMOVQ 1296(R25), F17
+	FMOVQ 1360(R25), F16
+	FMOVQ 1376(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -24736,7 +23435,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 1312(R25), F16
+	FMOVQ 1392(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -24744,7 +23443,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 1328(R25), F17
+	FMOVQ 1408(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -24752,7 +23451,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 1344(R25), F16
+	FMOVQ 1424(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -24760,7 +23459,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 1360(R25), F17
+	FMOVQ 1440(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -24772,8 +23471,8 @@ bundle2:
 	VFMLA V19.D2, V13.D2, V1.D2
 	VFMLA V20.D2, V14.D2, V2.D2
 	VFMLA V17.D2, V15.D2, V3.D2
-	FMOVQ 1376(R25), F12
-	FMOVQ 1392(R25), F13
+	FMOVQ 1456(R25), F12
+	FMOVQ 1472(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -24781,7 +23480,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 1408(R25), F12
+	FMOVQ 1488(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -24789,7 +23488,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 1424(R25), F13
+	FMOVQ 1504(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -24797,7 +23496,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 1440(R25), F12
+	FMOVQ 1520(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -24805,7 +23504,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 1456(R25), F13
+	FMOVQ 1536(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -24813,7 +23512,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 864(R25), F12
+	FMOVQ 944(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -24821,7 +23520,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 288(R25), F13
+	FMOVQ 176(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V4.B16
@@ -24833,7 +23532,7 @@ bundle2:
 	VSHL $63, V7.D2, V11.D2
 	VSHL $63, V8.D2, V12.D2
 	VSHL $63, V9.D2, V14.D2
-	FMOVQ 288(R25), F15
+	FMOVQ 176(R25), F15
 	VORR V15.B16, V10.B16, V10.B16
 	VORR V15.B16, V11.B16, V11.B16
 	VORR V15.B16, V12.B16, V12.B16
@@ -24851,7 +23550,7 @@ bundle2:
 	VSHL $62, V7.D2, V7.D2
 	VSHL $62, V8.D2, V8.D2
 	VSHL $62, V9.D2, V9.D2
-	FMOVQ 48(R25), F0
+	FMOVQ 224(R25), F0
 	VAND V0.B16, V6.B16, V6.B16
 	VAND V0.B16, V7.B16, V7.B16
 	VAND V0.B16, V8.B16, V8.B16
@@ -24895,7 +23594,7 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
@@ -24903,15 +23602,15 @@ bundle2:
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 544(R25), F4
+	FMOVQ 624(R25), F4
 	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	VMOV V4.D[0], R23
 	VMOV V4.D[1], R24
 	AND R23, R24
 	CMN $1, R24
 	BNE leave1
-	FMOVQ 1472(R25), F4
-	FMOVQ 1216(R25), F5
+	FMOVQ 1552(R25), F4
+	FMOVQ 1296(R25), F5
 	VMOV V4.B16, V6.B16
 	VFMLA V5.D2, V0.D2, V6.D2
 	VMOV V4.B16, V7.B16
@@ -24924,17 +23623,17 @@ bundle2:
 	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
 	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 1232(R25), F12
+	FMOVQ 1312(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 1248(R25), F12
+	FMOVQ 1328(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
 	VFMLA V12.D2, V4.D2, V3.D2
-	FMOVQ 1264(R25), F12
+	FMOVQ 1344(R25), F12
 	VFMLA V12.D2, V5.D2, V0.D2
 	VFMLA V12.D2, V10.D2, V1.D2
 	VFMLA V12.D2, V11.D2, V2.D2
@@ -24947,8 +23646,8 @@ bundle2:
 	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
 	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
 	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	FMOVQ 1280(R25), F16
-	FMOVQ 1296(R25), F17
+	FMOVQ 1360(R25), F16
+	FMOVQ 1376(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -24956,7 +23655,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V10.D2, V16.D2, V20.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 1312(R25), F16
+	FMOVQ 1392(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V4.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -24964,7 +23663,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V10.D2, V20.D2, V19.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 1328(R25), F17
+	FMOVQ 1408(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V4.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -24972,7 +23671,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V10.D2, V19.D2, V18.D2
 	VFMLA V11.D2, V16.D2, V17.D2
-	FMOVQ 1344(R25), F16
+	FMOVQ 1424(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V4.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -24980,7 +23679,7 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V10.D2, V18.D2, V21.D2
 	VFMLA V11.D2, V17.D2, V16.D2
-	FMOVQ 1360(R25), F17
+	FMOVQ 1440(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V4.D2, V19.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -24992,8 +23691,8 @@ bundle2:
 	VFMLA V19.D2, V13.D2, V1.D2
 	VFMLA V20.D2, V14.D2, V2.D2
 	VFMLA V17.D2, V15.D2, V3.D2
-	FMOVQ 1376(R25), F12
-	FMOVQ 1392(R25), F13
+	FMOVQ 1456(R25), F12
+	FMOVQ 1472(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V12.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -25001,7 +23700,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V12.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 1408(R25), F12
+	FMOVQ 1488(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -25009,7 +23708,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 1424(R25), F13
+	FMOVQ 1504(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V17.B16
@@ -25017,7 +23716,7 @@ bundle2:
 	VMOV V13.B16, V14.B16
 	VFMLA V10.D2, V15.D2, V14.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 1440(R25), F12
+	FMOVQ 1520(R25), F12
 	VMOV V12.B16, V15.B16
 	VFMLA V4.D2, V16.D2, V15.D2
 	VMOV V12.B16, V16.B16
@@ -25025,7 +23724,7 @@ bundle2:
 	VMOV V12.B16, V17.B16
 	VFMLA V10.D2, V14.D2, V17.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 1456(R25), F13
+	FMOVQ 1536(R25), F13
 	VMOV V13.B16, V14.B16
 	VFMLA V4.D2, V15.D2, V14.D2
 	VMOV V13.B16, V15.B16
@@ -25033,7 +23732,7 @@ bundle2:
 	VMOV V13.B16, V16.B16
 	VFMLA V10.D2, V17.D2, V16.D2
 	VFMLA V11.D2, V12.D2, V13.D2
-	FMOVQ 864(R25), F12
+	FMOVQ 944(R25), F12
 	VMOV V12.B16, V17.B16
 	VFMLA V4.D2, V14.D2, V17.D2
 	VMOV V12.B16, V14.B16
@@ -25041,7 +23740,7 @@ bundle2:
 	VMOV V12.B16, V15.B16
 	VFMLA V10.D2, V16.D2, V15.D2
 	VFMLA V11.D2, V13.D2, V12.D2
-	FMOVQ 288(R25), F13
+	FMOVQ 176(R25), F13
 	VMOV V13.B16, V16.B16
 	VFMLA V4.D2, V17.D2, V16.D2
 	VMOV V13.B16, V4.B16
@@ -25053,7 +23752,7 @@ bundle2:
 	VSHL $63, V7.D2, V11.D2
 	VSHL $63, V8.D2, V12.D2
 	VSHL $63, V9.D2, V14.D2
-	FMOVQ 288(R25), F15
+	FMOVQ 176(R25), F15
 	VORR V15.B16, V10.B16, V10.B16
 	VORR V15.B16, V11.B16, V11.B16
 	VORR V15.B16, V12.B16, V12.B16
@@ -25071,7 +23770,7 @@ bundle2:
 	VSHL $62, V7.D2, V7.D2
 	VSHL $62, V8.D2, V8.D2
 	VSHL $62, V9.D2, V9.D2
-	FMOVQ 48(R25), F0
+	FMOVQ 224(R25), F0
 	VAND V0.B16, V6.B16, V6.B16
 	VAND V0.B16, V7.B16, V7.B16
 	VAND V0.B16, V8.B16, V8.B16
@@ -25115,12 +23814,12 @@ bundle2:
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	FMOVQ 448(R25), F4
+	FMOVQ 368(R25), F4
 	VAND V4.B16, V0.B16, V5.B16
 	VAND V4.B16, V1.B16, V6.B16
 	VAND V4.B16, V2.B16, V7.B16
 	VAND V4.B16, V3.B16, V4.B16
-	FMOVQ 464(R25), F8
+	FMOVQ 384(R25), F8
 	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
@@ -25157,8 +23856,8 @@ bundle2:
 	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 128(R25), F16
-	FMOVQ 144(R25), F17
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
 	VMOV V17.B16, V18.B16
 	VFMLA V8.D2, V16.D2, V18.D2
 	VMOV V17.B16, V19.B16
@@ -25166,7 +23865,7 @@ bundle2:
 	VMOV V17.B16, V20.B16
 	VFMLA V14.D2, V16.D2, V20.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 160(R25), F16
+	FMOVQ 432(R25), F16
 	VMOV V16.B16, V21.B16
 	VFMLA V8.D2, V18.D2, V21.D2
 	VMOV V16.B16, V18.B16
@@ -25174,7 +23873,7 @@ bundle2:
 	VMOV V16.B16, V19.B16
 	VFMLA V14.D2, V20.D2, V19.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 176(R25), F17
+	FMOVQ 448(R25), F17
 	VMOV V17.B16, V20.B16
 	VFMLA V8.D2, V21.D2, V20.D2
 	VMOV V17.B16, V21.B16
@@ -25182,7 +23881,7 @@ bundle2:
 	VMOV V17.B16, V18.B16
 	VFMLA V14.D2, V19.D2, V18.D2
 	VFMLA V15.D2, V16.D2, V17.D2
-	FMOVQ 192(R25), F16
+	FMOVQ 464(R25), F16
 	VMOV V16.B16, V19.B16
 	VFMLA V8.D2, V20.D2, V19.D2
 	VMOV V16.B16, V20.B16
@@ -25190,8 +23889,8 @@ bundle2:
 	VMOV V16.B16, V21.B16
 	VFMLA V14.D2, V18.D2, V21.D2
 	VFMLA V15.D2, V17.D2, V16.D2
-	FMOVQ 208(R25), F17
-	FMOVQ 224(R25), F18
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
 	VMOV V18.B16, V22.B16
 	VFMLA V8.D2, V17.D2, V22.D2
 	VMOV V18.B16, V23.B16
@@ -25199,7 +23898,7 @@ bundle2:
 	VMOV V18.B16, V24.B16
 	VFMLA V14.D2, V17.D2, V24.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 240(R25), F17
+	FMOVQ 512(R25), F17
 	VMOV V17.B16, V25.B16
 	VFMLA V8.D2, V22.D2, V25.D2
 	VMOV V17.B16, V22.B16
@@ -25207,7 +23906,7 @@ bundle2:
 	VMOV V17.B16, V23.B16
 	VFMLA V14.D2, V24.D2, V23.D2
 	VFMLA V15.D2, V18.D2, V17.D2
-	FMOVQ 256(R25), F18
+	FMOVQ 528(R25), F18
 	VMOV V18.B16, V24.B16
 	VFMLA V8.D2, V25.D2, V24.D2
 	VMOV V18.B16, V25.B16
@@ -25215,7 +23914,7 @@ bundle2:
 	VMOV V18.B16, V22.B16
 	VFMLA V14.D2, V23.D2, V22.D2
 	VFMLA V15.D2, V17.D2, V18.D2
-	FMOVQ 272(R25), F17
+	FMOVQ 544(R25), F17
 	VMOV V17.B16, V23.B16
 	VFMLA V8.D2, V24.D2, V23.D2
 	VMOV V17.B16, V24.B16
@@ -25235,7 +23934,7 @@ bundle2:
 	VSHL $52, V11.D2, V11.D2
 	VSHL $52, V12.D2, V12.D2
 	VSHL $52, V13.D2, V13.D2
-	FMOVQ 480(R25), F8
+	FMOVQ 560(R25), F8
 	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
 	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
 	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
@@ -25244,7 +23943,7 @@ bundle2:
 	VFMLA V11.D2, V6.D2, V14.D2
 	VFMLA V12.D2, V7.D2, V15.D2
 	VFMLA V13.D2, V4.D2, V8.D2
-	FMOVQ 384(R25), F4
+	FMOVQ 304(R25), F4
 	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
 	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
 	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
@@ -25253,7 +23952,7 @@ bundle2:
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
 	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	FMOVQ 48(R25), F4
+	FMOVQ 224(R25), F4
 	VAND V4.B16, V0.B16, V0.B16
 	VAND V4.B16, V1.B16, V1.B16
 	VAND V4.B16, V2.B16, V2.B16

@@ -32,15 +32,30 @@ type Jet[T kernels.Float] struct {
 // each instruction while its temporaries stay in the cache.
 const jetChunk = 8
 
+// fused reports whether a kernels.Rule serves the channels.
+func (c Channels) fused() bool {
+	return len(c.Partials) <= 1+kernels.MaxJetAxes && len(c.Partials[len(c.Partials)-1]) <= 1
+}
+
+// JetNeeds returns what an activation needs beside its output: whether its input must lie elsewhere,
+// and how many channels of slopes.
+func JetNeeds(f kernels.Activation, c Channels, adjoint bool) (apart bool, slopes int) {
+	if c.fused() && f.Logistic() {
+		return false, 0
+	}
+	if adjoint {
+		return c.Len() > 1, c.Order() + 1
+	}
+	return !c.fused(), c.Order()
+}
+
 // NewJet prepares an activation. It may use the rows from scratch up to end, but keeps nothing in them.
 func NewJet[T kernels.Float](set *kernels.Set[T], f kernels.Activation, c Channels, rows JetRows, scratch int) (jet *Jet[T], end int) {
-	if len(c.Partials) <= 1+kernels.MaxJetAxes && len(c.Partials[len(c.Partials)-1]) <= 1 {
+	if c.fused() {
 		return &Jet[T]{rule: set.NewRule(f, rows, len(c.Partials)-1, c.Laplacian)}, scratch
 	}
-	jet = &Jet[T]{set: set, f: f, rows: rows, slopes: c.Order()}
-	if rows.Adjoint >= 0 {
-		jet.slopes++
-	}
+	jet = &Jet[T]{set: set, f: f, rows: rows}
+	_, jet.slopes = JetNeeds(f, c, rows.Adjoint >= 0)
 	forward, adjoint, inputs := faaDiBruno(c, rows)
 	code, end := Compile(inputs, scratch, jetChunk, forward)
 	jet.forward = set.Compile(code[0])

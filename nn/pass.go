@@ -99,25 +99,23 @@ func (p *pass[T]) placeForward(arena *layout, keep bool) {
 	arena.free = map[int][]int{}
 	p.nodes[0].rows.A = arena.take(p.nodes[0].height())
 	for _, n := range p.live {
-		slopes := p.channels.Order() * n.rows.Pitch
-		if keep {
-			slopes += n.rows.Pitch
+		apart, slopes := false, 0
+		if f, ok := kernels.ParseActivation(n.Layer.Activation); ok {
+			apart, slopes = diff.JetNeeds(f, p.channels, keep)
 		}
 		n.rows.A = arena.take(n.height())
 		n.rows.Z = n.rows.A
-		if n.Layer.Activation != "" {
-			if n.channels > 1 {
-				n.rows.Z = arena.take(n.height())
-			}
-			n.rows.Slopes = arena.take(slopes)
+		if apart {
+			n.rows.Z = arena.take(n.height())
 		}
+		n.rows.Slopes = arena.take(slopes * n.rows.Pitch)
 		if keep {
 			continue
 		}
-		if n.rows.Z != n.rows.A {
+		if apart {
 			arena.release(n.rows.Z, n.height())
-			arena.release(n.rows.Slopes, slopes)
 		}
+		arena.release(n.rows.Slopes, slopes*n.rows.Pitch)
 		for _, source := range n.sources {
 			if source.lastReader == n.index {
 				arena.release(source.rows.A, source.height())
@@ -278,6 +276,5 @@ func (s *sink[T]) product(offset int, adjoint, source kernels.Tile[T]) {
 
 // plain takes the derivative for weights that are added to the value channel as they are.
 func (s *sink[T]) plain(offset int, adjoint kernels.Tile[T]) {
-	adjoint.Channels = 1
-	s.product(offset, adjoint, s.ones)
+	s.product(offset, s.ones, adjoint) // In this order, Dot sums the lanes of several rows together.
 }

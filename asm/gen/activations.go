@@ -55,26 +55,26 @@ func (k *kernel) walk(cursor, first, stride register, n int) register {
 	return cursor
 }
 
-// flushBeyond is the last whole x for which exp(-x) is a normal number. Beyond it, exp(-x) is taken for 0.
+// flushBeyond is the last whole x for which exp(-x) is a normal number. From the next on, powerOfTwo makes it 0.
 func (p precision) flushBeyond() float64 { return byPrecision(p, 87.0, 708.0) }
 
-// sigmoid works from e = exp(-|x|), so that both s and 1 - s keep their relative accuracy.
+// sigmoid takes exp(x) as a ratio a/b, so that s = a/(a + b) and 1 - s = b/(a + b) both keep their relative accuracy.
 // Its derivatives are polynomials in p = s(1 - s), times 1 - 2s for the even ones.
 func sigmoid(k *kernel, x bundle, _ label) series {
-	floor := k.constant(-k.flushBeyond())
-	exponent := k.do(atLeast, k.do(bitOr, x, k.pattern(k.signBit())), floor)
-	q, rounded := k.expParts(exponent)
-	power := k.choose(exponent, equal, floor, k.constant(0), k.powerOfTwo(rounded))
-	e := k.fma(q, power, power)
-	one := k.constant(1)
-	s := k.div(k.choose(x, less, k.constant(0), e, one), k.add(e, one))
+	return clampedSigmoid(k, k.clamp(x, -k.flushBeyond()-1, k.flushBeyond()))
+}
+
+func clampedSigmoid(k *kernel, x bundle) series {
+	a, b := k.expRatio(x)
+	sum := k.add(a, b)
+	s := k.div(a, sum)
 	var rest, p, second bundle
 	return func(n int) bundle {
 		switch n {
 		case 0:
 			return s
 		case 1:
-			rest = k.choose(x, less, k.constant(0), k.sub(k.constant(1), s), k.mul(e, s))
+			rest = k.div(k.choose(x, less, k.constant(k.flushBeyond()), b, k.constant(0)), sum)
 			p = k.mul(s, rest)
 			return p
 		case 2:
@@ -91,22 +91,20 @@ func sigmoid(k *kernel, x bundle, _ label) series {
 }
 
 // swish is x·s(x), whose nth derivative is x·s⁽ⁿ⁾ + n·s⁽ⁿ⁻¹⁾. Clamping x keeps Inf·0 out of them.
-func swish(k *kernel, x bundle, leave label) series {
-	x = k.do(atLeast, x, k.constant(-k.flushBeyond()))
-	s := sigmoid(k, x, leave)
+func swish(k *kernel, x bundle, _ label) series {
+	x = k.do(atLeast, x, k.constant(-k.flushBeyond()-1))
+	clamped := k.do(atMost, x, k.constant(k.flushBeyond()))
+	s := clampedSigmoid(k, clamped)
 	var previous bundle
 	return func(n int) bundle {
 		lower := previous
-		previous = s(n)
-		switch n {
-		case 0:
+		if previous = s(n); n == 0 {
 			return k.mul(x, previous)
-		case 1:
-			x = k.do(atMost, x, k.constant(k.flushBeyond()))
-		default:
+		}
+		if n > 1 {
 			lower = k.scale(lower, float64(n))
 		}
-		return k.fma(x, previous, lower)
+		return k.fma(clamped, previous, lower)
 	}
 }
 

@@ -29,6 +29,16 @@ func overFactorial(sign, i, n int) *big.Rat {
 	return new(big.Rat).SetFrac(numerator, new(big.Int).MulRange(1, int64(n)))
 }
 
+// padeNumerator returns the polynomial P of that degree for which P(x)/P(-x) has the most terms of exp's series.
+func padeNumerator(degree int) []float64 {
+	term := exact(1)
+	return each(degree+1, func(i int) float64 {
+		c, _ := term.Float64()
+		term.Mul(term, big.NewRat(int64(degree-i), int64((2*degree-i)*(i+1))))
+		return c
+	})
+}
+
 // taylorTerms is enough that what is left out of every series here is far below float64's rounding.
 const taylorTerms = 18
 

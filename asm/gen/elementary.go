@@ -34,12 +34,25 @@ func (k *kernel) expParts(x bundle) (q, rounded bundle) {
 	r, rounded := k.reduce(x, k.split(ln2Digits, -1, 2), k.exponentRounder())
 	p := economise(func(i int) *big.Rat { return overFactorial(1, i, i+2) }, -0.347, 0.347, 0.6*k.epsilon())
 	// The even and odd terms run side by side, which halves the longest chain in an activation.
-	square := k.mul(r, r)
-	var halves [2][]float64
-	for i, c := range p {
+	square, halves := k.mul(r, r), evenAndOdd(p)
+	return k.fma(k.fma(k.polynomial(square, halves[1]...), r, k.polynomial(square, halves[0]...)), square, r), rounded
+}
+
+// expRatio returns a and b, with b near 1, such that exp(x) = a/b. It suits a caller that divides anyway:
+// Padé's approximant P(r)/P(-r) takes half the multiply-adds of a series.
+func (k *kernel) expRatio(x bundle) (a, b bundle) {
+	r, rounded := k.reduce(x, k.split(ln2Digits, -1, 2), k.exponentRounder())
+	square, halves := k.mul(r, r), evenAndOdd(padeNumerator(byPrecision(k.precision, 3, 6)))
+	even, odd := k.polynomial(square, halves[0]...), k.polynomial(square, halves[1]...)
+	b = k.fma(k.negate(r), odd, even)
+	return k.mul(k.fma(r, odd, even), k.powerOfTwo(rounded)), b
+}
+
+func evenAndOdd(coefficients []float64) (halves [2][]float64) {
+	for i, c := range coefficients {
 		halves[i%2] = append(halves[i%2], c)
 	}
-	return k.fma(k.fma(k.polynomial(square, halves[1]...), r, k.polynomial(square, halves[0]...)), square, r), rounded
+	return halves
 }
 
 // exp is within 2 ulp everywhere. Scaling in two halves lets it overflow and underflow as it should.
