@@ -6,7 +6,7 @@ import (
 )
 
 func TestCarry(t *testing.T) {
-	navierStokes := []string{"u_t + d(u*u, x) + d(u*v, y) + p_x - nu*lap(u)", "v_t + d(u*v, x) + d(v*v, y) + p_y - nu*lap(v)", "u_x + v_y"}
+	navierStokes := []string{"u_t + d(u*u, x) + d(u*v, y) + p_x - 0.01*lap(u)", "v_t + d(u*v, x) + d(v*v, y) + p_y - 0.01*lap(v)", "u_x + v_y"}
 	const apart, timeApart = "[u u_x u_y u_xx u_yy] []", "[u u_t u_x d(u, ∇²)] [0 1]"
 	for _, c := range []struct {
 		texts []string
@@ -16,9 +16,9 @@ func TestCarry(t *testing.T) {
 		{[]string{"u - sin(x)", "v"}, "[u] []", 0},
 		{[]string{"dn(u)"}, "[u u_x u_y] []", 1},
 		{navierStokes, "[u u_x u_y d(u, ∇²)] [1 1]", 2},
-		{[]string{"u_t + u*u_x - nu*u_xx"}, "[u u_x d(u, ∇²)] [1]", 2},
+		{[]string{"u_t + u*u_x - 0.01*u_xx"}, "[u u_x d(u, ∇²)] [1]", 2},
 		{[]string{"sin(u_t - 3*u_y + 2*u_xx)"}, "[u u_x d(u, ∇²)] [1]", 2},
-		{[]string{"u_t - x*u_xx"}, timeApart, 2},
+		{[]string{"u_t - nu*u_xx"}, timeApart, 2},
 		{[]string{"u_t - u_xx", "u_t"}, timeApart, 2},
 		{[]string{"u_t - u_xx", "v_t - 2*v_xx"}, timeApart, 2},
 		{[]string{"u_t - u_xx", "v_xx"}, timeApart, 2},
