@@ -115,9 +115,9 @@ func (r *Rule[T]) kept() int {
 }
 
 func (r *Rule[T]) operands(arena []T, written, read int) (a, z, f, constants unsafe.Pointer) {
-	base, slopes := start(arena), r.rows.Slopes
+	slopes := r.rows.Slopes
 	if r.f.Logistic() {
 		slopes = r.rows.A
 	}
-	return unsafe.Add(base, written*RowBytes), unsafe.Add(base, read*RowBytes), unsafe.Add(base, slopes*RowBytes), unsafe.Pointer(&r.constants)
+	return rowAt(arena, written), rowAt(arena, read), rowAt(arena, slopes), unsafe.Pointer(&r.constants)
 }

@@ -44,7 +44,7 @@ func (p *Plan[T]) bind(arena, weights []T) (steps []func()) {
 			case packed:
 				steps = append(steps, pass.bindPacked(n, arena, weights))
 			default:
-				steps = append(steps, pass.bindDense(n, arena, weights))
+				steps = append(steps, func() { n.dense.Run(arena, weights[n.Weights:]) })
 			}
 			if n.jet != nil {
 				steps = append(steps, n.jet.BindForward(arena))
@@ -59,10 +59,4 @@ func (p *Plan[T]) bind(arena, weights []T) (steps []func()) {
 
 func bindProgram[T kernels.Float](program *kernels.Program[T], arena []T, rows int) func() {
 	return func() { program.Run(arena, rows) }
-}
-
-func (p *pass[T]) bindDense(n *node[T], arena, weights []T) func() {
-	source := n.sources[0]
-	z, w, a, biases := n.tile(arena, n.rows.Z), n.matrix(weights), source.tile(arena, source.rows.A), weights[n.Biases:n.End()]
-	return func() { p.set.MatMul(z, w, a, biases, kernels.Store) }
 }

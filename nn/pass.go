@@ -32,13 +32,18 @@ type node[T kernels.Float] struct {
 	jet     *diff.Jet[T]
 	packed  packing[T]
 
+	// A dense layer's product, the one that takes its adjoint back, and the derivatives for its weights and biases.
+	dense, transposed   *kernels.Dense[T]
+	byWeights, byBiases *kernels.Pair[T]
+
 	// port is the first row where expressions meet the inputs or outputs, and portPitch the rows between its channels.
 	port, portPitch int
 
 	// modes says, for each source, whether this node is the first to give it an adjoint.
 	modes             []kernels.Mode
 	sum, sumAdjoint   *kernels.Program[T]
-	channels, stride  int
+	channels          int
+	varying           int // the channels after these are zero
 	lastReader, index int
 }
 
@@ -71,7 +76,7 @@ func newPass[T kernels.Float](set *kernels.Set[T], network *Network, offset int,
 		shape.Weights, shape.Biases = shape.Weights+offset, shape.Biases+offset
 		// An odd pitch keeps the channels out of each other's cache sets.
 		rows := diff.JetRows{Width: shape.Width, Pitch: shape.Width | 1, Adjoint: -1}
-		p.nodes[i] = node[T]{Shape: shape, rows: rows, index: i, channels: channels.Len(), stride: rows.Pitch * kernels.Lanes[T]()}
+		p.nodes[i] = node[T]{Shape: shape, rows: rows, index: i, channels: channels.Len(), varying: channels.Len()}
 		p.nodes[i].trained = i > 0 || diff.Find(diff.KindVariable, network.Inputs...) != nil
 	}
 	for i, layer := range slices.Backward(network.Layers) {
@@ -159,12 +164,16 @@ func (p *pass[T]) placeBackward(arena *layout) {
 
 // compile makes the pass's programs, which may use the rows from scratch up to end.
 // rows gives those of the coordinates and parameters, and parameters the row of each one's adjoint.
-func (p *pass[T]) compile(rows map[diff.Expr]int, parameters []diff.Assignment, scratch int) (end int) {
+func (p *pass[T]) compile(rows map[diff.Expr]int, parameters []diff.Assignment, ones kernels.Place, scratch int) (end int) {
 	rows, first := maps.Clone(rows), p.nodes[0].rows
 	var assignments, tuning []diff.Assignment
 	var jets, adjoints []diff.Expr
+	p.nodes[0].varying = 1
 	for i, input := range p.network.Inputs {
 		for c, value := range p.channels.Of(input) {
+			if value != diff.Const(0) {
+				p.nodes[0].varying = max(p.nodes[0].varying, c+1)
+			}
 			assignments = append(assignments, diff.Assignment{Row: p.nodes[0].portRow(c, i), Value: value})
 			jets, adjoints = append(jets, value), append(adjoints, diff.Hidden("input", len(adjoints)))
 			rows[adjoints[len(adjoints)-1]] = first.Adjoint + c*first.Pitch + i
@@ -183,6 +192,8 @@ func (p *pass[T]) compile(rows map[diff.Expr]int, parameters []diff.Assignment, 
 	for _, n := range p.live {
 		if p.points > 0 && n.Sources > 0 {
 			end = max(end, p.compileRegroup(n, scratch))
+		} else if n.Sources > 0 {
+			n.compileDense(p.set, ones)
 		}
 		if f, ok := kernels.ParseActivation(n.Layer.Activation); ok {
 			jet, jetEnd := diff.NewJet(p.set, f, p.channels, n.rows, scratch)
@@ -213,12 +224,21 @@ func (n *node[T]) compileSum(set *kernels.Set[T]) {
 	n.sum, n.sumAdjoint = set.Compile(forward), set.Compile(backward)
 }
 
-func (n *node[T]) tile(arena []T, row int) kernels.Tile[T] {
-	return kernels.Tile[T]{Data: arena[row*kernels.Lanes[T]():], Rows: n.Width, Channels: n.channels, Stride: n.stride}
+func (n *node[T]) compileDense(set *kernels.Set[T], ones kernels.Place) {
+	source, adjoint := n.sources[0], n.place(n.rows.Adjoint)
+	if n.dense = set.NewDense(n.place(n.rows.Z), source.place(source.rows.A)); n.rows.Adjoint < 0 {
+		return
+	}
+	if source.trained {
+		n.transposed = set.NewTransposed(source.place(source.rows.Adjoint), adjoint, n.modes[0])
+	}
+	n.byBiases = set.NewPair(ones, adjoint) // In this order, Dot sums the lanes of several rows together.
+	adjoint.Channels = source.varying
+	n.byWeights = set.NewPair(adjoint, source.place(source.rows.A))
 }
 
-func (n *node[T]) matrix(weights []T) kernels.Matrix[T] {
-	return kernels.Matrix[T]{Data: weights[n.Weights:], RowStride: n.Sources, ColStride: 1}
+func (n *node[T]) place(row int) kernels.Place {
+	return kernels.Place{Row: row, Rows: n.Width, Channels: n.channels, Pitch: n.rows.Pitch}
 }
 
 func (p *pass[T]) forward(arena, weights []T) {
@@ -228,8 +248,7 @@ func (p *pass[T]) forward(arena, weights []T) {
 			n.sum.Run(arena, n.height())
 			continue
 		}
-		source := n.sources[0]
-		p.set.MatMul(n.tile(arena, n.rows.Z), n.matrix(weights), source.tile(arena, source.rows.A), weights[n.Biases:n.End()], kernels.Store)
+		n.dense.Run(arena, weights[n.Weights:])
 		if n.jet != nil {
 			n.jet.Forward(arena)
 		}
@@ -237,7 +256,8 @@ func (p *pass[T]) forward(arena, weights []T) {
 }
 
 func (p *pass[T]) backward(arena, weights []T, to *sink[T]) {
-	for _, n := range slices.Backward(p.live) {
+	for i := len(p.live) - 1; i >= 0; i-- {
+		n := p.live[i]
 		if n.sum != nil {
 			n.sumAdjoint.Run(arena, n.height())
 			continue
@@ -245,12 +265,10 @@ func (p *pass[T]) backward(arena, weights []T, to *sink[T]) {
 		if n.jet != nil {
 			n.jet.Adjoint(arena)
 		}
-		source, adjoint := n.sources[0], n.tile(arena, n.rows.Adjoint)
-		to.product(n.Weights, adjoint, source.tile(arena, source.rows.A))
-		to.plain(n.Biases, adjoint)
-		if source.trained {
-			transposed := kernels.Matrix[T]{Data: weights[n.Weights:], RowStride: 1, ColStride: n.Sources}
-			p.set.MatMul(source.tile(arena, source.rows.Adjoint), transposed, adjoint, nil, n.modes[0])
+		to.take(n.Weights, n.byWeights, arena)
+		to.take(n.Biases, n.byBiases, arena)
+		if n.transposed != nil {
+			n.transposed.Run(arena, weights[n.Weights:])
 		}
 	}
 	p.tuning.Run(arena, 1)
@@ -258,23 +276,16 @@ func (p *pass[T]) backward(arena, weights []T, to *sink[T]) {
 
 // sink takes the derivatives with respect to the weights: summed over the lanes into a gradient, or kept apart as a Jacobian.
 type sink[T kernels.Float] struct {
-	set      *kernels.Set[T]
 	data     []T
 	jacobian bool
 	mode     kernels.Mode
-	ones     kernels.Tile[T]
 }
 
-// product takes the derivative for the matrix at that offset, from the adjoint of its result and its source.
-func (s *sink[T]) product(offset int, adjoint, source kernels.Tile[T]) {
+// take has a pair give the derivatives for the weights at that offset.
+func (s *sink[T]) take(offset int, pair *kernels.Pair[T], arena []T) {
 	if s.jacobian {
-		s.set.Outer(s.data[offset*kernels.Lanes[T]():], adjoint, source, s.mode)
+		pair.Outer(s.data[offset*kernels.Lanes[T]():], arena, s.mode)
 	} else {
-		s.set.Dot(s.data[offset:], source.Rows, adjoint, source)
+		pair.Dot(s.data[offset:], arena)
 	}
-}
-
-// plain takes the derivative for weights that are added to the value channel as they are.
-func (s *sink[T]) plain(offset int, adjoint kernels.Tile[T]) {
-	s.product(offset, s.ones, adjoint) // In this order, Dot sums the lanes of several rows together.
 }

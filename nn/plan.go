@@ -16,10 +16,11 @@ type Plan[T kernels.Float] struct {
 	set                *kernels.Set[T]
 	passes             []*pass[T]
 	values, pullback   *kernels.Program[T]
-	count              int // of expressions
-	parameters, offset int // their number, and where they start in the weights
-	overhead           int // the cycles that the expressions take
-	packedSize         int // of a packed plan's weights
+	byParameters       *kernels.Pair[T] // nil if none is used
+	count              int              // of expressions
+	parameters, offset int              // their number, and where they start in the weights
+	overhead           int              // the cycles that the expressions take
+	packedSize         int              // of a packed plan's weights
 
 	// Rows of the arena.
 	valueRow, seedRow, onesRow, parameterRow, parameterAdjointRow, rows int
@@ -78,8 +79,12 @@ func newPlan[T kernels.Float](g *Graph, inputs, exprs []diff.Expr, adjoint bool,
 	code, scratch := diff.Compile(rows, arena.rows, 1, values, targets)
 	p.values, p.pullback, p.rows = p.set.Compile(code[0]), p.set.Compile(code[1]), scratch
 	p.overhead = programCycles[T](code[0])
+	ones := kernels.Place{Row: p.onesRow, Rows: 1, Channels: 1}
 	for _, pass := range p.passes {
-		p.rows = max(p.rows, pass.compile(rows, parameters, scratch))
+		p.rows = max(p.rows, pass.compile(rows, parameters, ones, scratch))
+	}
+	if p.parameters > 0 {
+		p.byParameters = p.set.NewPair(ones, kernels.Place{Row: p.parameterAdjointRow, Rows: p.parameters, Channels: 1})
 	}
 	return p
 }
@@ -165,23 +170,22 @@ func (p *Plan[T]) Forward(arena, weights []T) {
 // Gradient adds the gradient of Σ seed·value, over expressions and lanes, to gradient.
 // It follows Forward with the same weights, and may be repeated with other seeds.
 func (p *Plan[T]) Gradient(arena, weights, gradient []T) {
-	p.backward(arena, weights, sink[T]{data: gradient})
+	p.backward(arena, weights, &sink[T]{data: gradient})
 }
 
 // Jacobian is Gradient without the sum over lanes: row i of jacobian is set to, or gains, the derivative
 // with respect to weight i. Rows outside Spans are left alone.
 func (p *Plan[T]) Jacobian(arena, weights, jacobian []T, mode kernels.Mode) {
-	p.backward(arena, weights, sink[T]{data: jacobian, jacobian: true, mode: mode})
+	p.backward(arena, weights, &sink[T]{data: jacobian, jacobian: true, mode: mode})
 }
 
-func (p *Plan[T]) backward(arena, weights []T, to sink[T]) {
-	to.set, to.ones = p.set, p.tile(arena, p.onesRow, 1)
+func (p *Plan[T]) backward(arena, weights []T, to *sink[T]) {
 	p.pullback.Run(arena, 1)
 	for _, pass := range p.passes {
-		pass.backward(arena, weights, &to)
+		pass.backward(arena, weights, to)
 	}
 	if p.parameters > 0 {
-		to.plain(p.offset, p.tile(arena, p.parameterAdjointRow, p.parameters))
+		to.take(p.offset, p.byParameters, arena)
 	}
 }
 
