@@ -140,7 +140,7 @@ func (f *feed) drawByResidual(candidates *feed, weights []float64, random *rand.
 		sizes := candidates.measure(i, weights)
 		floats.Mul(sizes, f.volumes)
 		f.picked = pickInProportion(f.picked[:0], sizes, picks, random.Float64())
-		s.drawFromRegion(s.count-picks, random)
+		s.drawWithSpots(s.count-picks, random)
 		s.points = s.points.gather(pool.points, f.picked)
 		f.load(i)
 	}
@@ -154,7 +154,7 @@ func (f *feed) searchLayers(volumes []float64, pool *stream, random *rand.Rand) 
 		volume, other := 1.0, f.streams[random.IntN(len(f.streams))]
 		if pool.kind == Equation && other.kind == Condition && pool.movable() && other.points.len() > 0 && random.Float64() < share {
 			volume = math.Pow(10*thinnest, random.Float64())
-			pool.approach(i, other, random.IntN(other.points.len()), volume)
+			pool.approach(i, other.points, random.IntN(other.points.len()), volume)
 		}
 		volumes = append(volumes, volume)
 	}

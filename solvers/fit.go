@@ -36,8 +36,10 @@ type fit struct {
 	rung     int       // of the ladder of widths
 	plenty   []float64 // a factor on each source's number of points
 	damping  float64
-	measured bool // the scales come from a solution
-	settled  bool // nothing is left to change but the width
+	measured bool   // the scales come from a solution
+	measures int    // how often they have been taken from one
+	unshaped *shape // the networks from before they were remade to those measures
+	settled  bool   // nothing is left to change but the width
 	attempts attempts
 	// suspects are the corners that held much of the loss when it was last looked at, and was suspected.
 	suspects  []pole
@@ -56,13 +58,19 @@ func (r *run) newFit(w *window) (*fit, error) {
 	if f.sources, f.uses, err = gatherSources(r.whole); err != nil {
 		return nil, err
 	}
+	for i, s := range f.sources {
+		if i == len(r.spots) {
+			r.spots = append(r.spots, s.findSpots())
+		}
+		s.spots = r.spots[i]
+	}
 	if w != nil {
 		if err := f.restrict(w); err != nil {
 			return nil, err
 		}
 	}
 	if f.system.Train.Scaling != "none" {
-		f.poles = smallHoles(f.whole)
+		f.poles = append(smallHoles(f.whole), spotPoles(f.whole, f.sources)...)
 	}
 	for _, s := range f.sources {
 		f.relations = append(f.relations, s.relations...)
@@ -80,6 +88,7 @@ func (f *fit) restart() {
 		f.scales = f.scaleProblem()
 	}
 	f.weigh()
+	f.measures, f.unshaped = 0, nil
 	f.stretch = slices.Repeat([]float64{1}, len(f.system.Coordinates))
 	f.rung, f.damping, f.settled, f.measured, f.plenty = 0, 0, false, f.scales == nil, slices.Repeat([]float64{1}, len(f.sources))
 	f.trial = f.newTrial(f.networks(f.firstWidth()), firstSlope)

@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/jetpinn/jetpinn/solvers/problem"
@@ -38,8 +39,9 @@ func (f *fit) refine(g goal) (ending, error) {
 			return end, err
 		case stuck && !f.measured && f.outgrown():
 			return f.trainWide(g.until)
+		case stuck && f.unreshape():
 		case !g.rough && f.retry(stuck):
-		case !f.measured && (end == converged || f.rung > 0 || len(f.system.Data) > 0):
+		case !f.measured && (end == converged || len(f.system.Data) > 0):
 			if err := f.remeasure(); err != nil {
 				return "", err
 			}
@@ -65,7 +67,7 @@ func (f *fit) refine(g goal) (ending, error) {
 
 // climb trains until there is something to change. It returns the networks of the next rung, if they can be afforded.
 func (f *fit) climb(g goal) (end ending, wider *trial, err error) {
-	st := f.complete(problem.Stage{Optimizer: "lm", Precision: "float64"})
+	st := f.complete(problem.Stage{Optimizer: "lm", Precision: cmp.Or(f.system.Train.Precision, "float64")})
 	st.until, st.tolerance, st.automatic = g.until, g.tolerance, true
 	if !f.measured {
 		st.tolerance = max(g.tolerance, roughEnoughToMeasure)

@@ -1,6 +1,12 @@
 package solvers
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/kernels"
+)
 
 // Over a long or stiff evolution, one network finds some other solution of the equations before the initial
 // values have reached it. So time is cut into windows, each short enough to be solved easily from where the last ended.
@@ -16,7 +22,7 @@ func (r *run) march() ([]*fit, ending, error) {
 	}
 	for from := time.Min; from < time.Max; from = before.span.to {
 		var err error
-		if before, length, err = r.advance(before, span{from, time.Max}, length); err != nil {
+		if before, length, err = r.advance(before, span{from, r.nextSwitch(from)}, length); err != nil {
 			return nil, "", err
 		}
 		fits = append(fits, before)
@@ -43,6 +49,28 @@ func (r *run) march() ([]*fit, ending, error) {
 	}
 }
 
+// nextSwitch returns the first later time at which an if() switches, or else the end of time. No window spans one.
+func (r *run) nextSwitch(after float64) float64 {
+	time := r.whole.Coordinates[timeAxis(r.whole)]
+	next := time.Max
+	look := func(e diff.Expr) (diff.Expr, bool) {
+		if op, args := e.Operation(); (op == kernels.OpLess || op == kernels.OpLessEqual) && slices.Contains(args, diff.Coordinate(time.Name)) {
+			for _, arg := range args {
+				if at, ok := arg.Constant(); ok && after < at {
+					next = min(next, at)
+				}
+			}
+		}
+		return e, false
+	}
+	for _, term := range slices.Concat(r.whole.Equations, r.whole.Conditions) {
+		for _, relation := range term.Relations {
+			diff.Rewrite(look, relation.Left, relation.Right)
+		}
+	}
+	return next
+}
+
 // advance solves the next window roughly. It starts with the length given, and returns the one to try next.
 func (r *run) advance(before *fit, left span, length float64) (best *fit, next float64, err error) {
 	const (
@@ -62,6 +90,9 @@ func (r *run) advance(before *fit, left span, length float64) (best *fit, next f
 		w := &window{span{left.from, left.from + length}, before}
 		if w.to+length/4 > left.to || w.to == w.from || hurried && r.whole.Train.Windows == 0 {
 			w.to = left.to
+		}
+		if r.clock.now() > r.clock.budget*3/4 || r.ctx.Err() != nil {
+			w.to = time.Max
 		}
 		f, err := r.newFit(w)
 		if err != nil {

@@ -118,7 +118,7 @@ func bounded(u problem.Parameter) diff.Expr {
 func buildNetwork(name string, inputs []diff.Expr, s problem.Network) nn.Network {
 	n := nn.Network{Name: name, Inputs: inputs}
 	// By default the first layer is trainable Fourier features, which suit waves, and the rest is tanh, which suits fronts.
-	fourier := s.Activation == "" && len(s.Hidden) > 0
+	fourier := s.Activation == ""
 	s.Activation = cmp.Or(s.Activation, "tanh")
 	switch s.Kind {
 	case "residual":

@@ -37,7 +37,7 @@ func TestStepAllocatesNothing(t *testing.T) {
 			const warmUp = 150
 			var stats runtime.MemStats
 			allocating := make([]int, 0, 100)
-			result := solveWith(t, load(t, "burgers", "train.optimizer="+optimizer, "train.iterations=250", "train.batch=32",
+			result := solveWith(t, load(t, "kdv", "train.optimizer="+optimizer, "train.iterations=250", "train.batch=32",
 				"network.hidden=[6, 6]", "filter.kind="+kind, "filter.spacing.x=0.01"), solvers.Options{Threads: 1, Progress: func(now solvers.Progress) {
 				before := stats.Mallocs
 				if runtime.ReadMemStats(&stats); now.Iteration > warmUp && stats.Mallocs > before {

@@ -6,15 +6,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// systematic is the pattern beyond which a misfit is not noise.
-const systematic = 0.6
+const (
+	// systematic is the pattern beyond which a misfit is not noise.
+	systematic       = 0.6
+	fewestForPattern = 20 // rows
+)
 
 // pattern returns the correlation between the residuals of observations and of their nearest neighbours.
 // It is near 0 for noise, and near 1 where the fields miss the data systematically.
 func (f *fit) pattern(points columns, residuals []float64) float64 {
-	const fewest, tried, searched = 20, 256, 8192
+	const tried, searched = 256, 8192
 	n := min(len(residuals), searched)
-	if n < fewest {
+	if n < fewestForPattern {
 		return 0
 	}
 	var products, squares float64

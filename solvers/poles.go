@@ -11,7 +11,7 @@ import (
 )
 
 // A solution is often singular at a corner, where values jump, the kind of condition changes or the boundary turns
-// inwards, and it is nearly so about a small hole. No smooth network fits that, and in trying it spoils the rest.
+// inwards, and it is nearly so about a small hole or source. No smooth network fits that, and in trying it spoils the rest.
 // Such a point is made the pole of polar coordinates: the networks get the direction and distance from it as inputs,
 // points gather about it, and derivatives count for less close by, where they are bound to be large.
 
@@ -22,6 +22,8 @@ type pole struct {
 	// unit is the length along each axis that distances are measured in, and radius that of the hole, or 0 at a corner.
 	unit   [2]float64
 	radius float64
+	// filled is set if that is the radius of a narrow source, and not of a hole.
+	filled bool
 	// diffusive is set if the second axis is time, and counts as the square of a distance.
 	diffusive bool
 }
@@ -94,6 +96,26 @@ func smallHoles(system *problem.System) (poles []pole) {
 	return poles
 }
 
+// spotPoles returns a pole for each equation whose spots lie close together in space.
+func spotPoles(system *problem.System, sources []*source) (poles []pole) {
+	const small = 0.05
+	p, ok := newPole(system)
+	for _, s := range sources {
+		if !ok || s.kind != Equation || s.spots == nil || !system.Coordinates[p.axes[1]].Space {
+			continue
+		}
+		p.radius, p.filled = thinnest, true
+		for i, axis := range p.axes {
+			mean, spread := meanAndSpread(s.spots[axis])
+			p.at[i], p.radius = mean, max(p.radius, 2*spread/p.unit[i])
+		}
+		if p.radius < small {
+			poles = append(poles, p)
+		}
+	}
+	return poles
+}
+
 // polar returns the squared distance from the pole, and the direction from it.
 func (p pole) polar(system *problem.System) (squared diff.Expr, direction []diff.Expr) {
 	along := func(i int) diff.Expr {
@@ -101,15 +123,22 @@ func (p pole) polar(system *problem.System) (squared diff.Expr, direction []diff
 	}
 	x, y := along(0), along(1)
 	xx, yy := diff.Mul(x, x), diff.Mul(y, y)
+	core := 1e-6 * p.radius // Inside a hole there is no solution, but a prediction there should still be a number.
+	if p.filled {
+		core = p.radius
+	}
 	if p.onLine() {
-		return diff.Add(xx, diff.Const(thinnest*thinnest)), nil
+		squared = diff.Add(xx, diff.Const(square(max(core, thinnest))))
+		if p.filled {
+			direction = append(direction, diff.Div(x, power(squared, 0.5)))
+		}
+		return squared, direction
 	}
 	if p.diffusive {
 		squared = power(diff.Add(diff.Mul(xx, xx), yy), 0.5)
 		return squared, []diff.Expr{diff.Div(x, power(squared, 0.5)), diff.Div(y, squared)}
 	}
-	// Inside a hole there is no solution, but a prediction there should still be a number.
-	squared = diff.Add(xx, yy, diff.Const(1e-12*p.radius*p.radius))
+	squared = diff.Add(xx, yy, diff.Const(core*core))
 	return squared, []diff.Expr{diff.Div(x, power(squared, 0.5)), diff.Div(y, power(squared, 0.5))}
 }
 
@@ -145,7 +174,7 @@ func softening(system *problem.System, poles []pole, order int) diff.Expr {
 	for _, p := range poles {
 		exponent := float64(order)
 		if p.onLine() {
-			exponent = min(exponent, 1)
+			exponent = min(exponent, 0.5)
 		}
 		factor = diff.Mul(factor, power(p.farness(system), exponent))
 	}
@@ -157,7 +186,7 @@ func (p pole) draw(point []float64, share float64) {
 	const closest = 0.01 // to a corner, where a pressure may be beyond any network
 	factor := math.Pow(cmp.Or(p.radius/2, closest), share)
 	if p.onLine() {
-		point[0] = p.at[0] + math.Pow(thinnest/10, share)*(point[0]-p.at[0])
+		point[0] = p.at[0] + math.Pow(max(thinnest, p.radius)/10, share)*(point[0]-p.at[0])
 		return
 	}
 	point[p.axes[0]] = p.at[0] + factor*(point[p.axes[0]]-p.at[0])

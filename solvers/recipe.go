@@ -131,12 +131,12 @@ func (f *fit) iterationCost(size, interior int) float64 {
 // firstWidth returns the width of the hidden layers that the user has not given.
 func (f *fit) firstWidth() int {
 	train := f.system.Train
-	grows := (train.Optimizer == "" || train.Optimizer == "auto" && train.Precision != "float32" || train.Optimizer == "lm") && len(train.Stages) == 0 && train.Iterations == 0
-	if grows {
-		return ladder[0]
-	}
-	if train.Optimizer == "adam" || train.Optimizer == "soap" || train.Precision == "float32" {
+	optimizer := cmp.Or(train.Optimizer, "auto")
+	switch {
+	case optimizer == "adam" || optimizer == "soap" || optimizer == "auto" && train.Precision == "float32":
 		return f.wideWidth(f.clock.budget)
+	case (optimizer == "auto" || optimizer == "lm") && len(train.Stages) == 0 && train.Iterations == 0:
+		return ladder[0]
 	}
 	return ladder[2]
 }

@@ -24,6 +24,8 @@ type run struct {
 	// initial draws weights, and random draws training points.
 	initial, random *rand.Rand
 
+	spots []columns // of each source, found once
+
 	iterations int
 	stages     []Stage
 	history    history
@@ -91,6 +93,12 @@ func (r *run) result(fits []*fit, end ending) (*Result, error) {
 	var err error
 	if result.Errors, err = score(r.whole, result.Model); err != nil {
 		return nil, err
+	}
+	for _, text := range slices.Sorted(maps.Keys(result.Errors)) {
+		if result.Errors[text].Points == 0 {
+			delete(result.Errors, text)
+			result.Warnings = append(result.Warnings, text+" is not scored: its truth is a number at none of the scoring points")
+		}
 	}
 	for _, text := range slices.Sorted(maps.Keys(result.Errors)) {
 		result.MSE = min(result.MSE+square(result.Errors[text].RMS)/float64(len(result.Errors)), math.MaxFloat64)

@@ -177,7 +177,8 @@ func (s *scaler) fromValues(name string) fieldScale {
 	var offsets, spreads []float64
 	for _, p := range s.probes {
 		slope := diff.Partial(p.residual, field)
-		if p.source.kind == Equation || p.source.group != nil || !slices.Equal(p.jets, []diff.Expr{field}) || slope.Has(diff.KindField) {
+		others := slices.ContainsFunc(p.jets, func(jet diff.Expr) bool { return jet.Name() != name })
+		if p.source.kind == Equation || p.source.group != nil || others || slope.Has(diff.KindField) {
 			continue
 		}
 		// The least-squares constant, and the misfit that it leaves.
@@ -230,6 +231,9 @@ func (s *scaler) balance(name string) (needed float64) {
 	for _, p := range s.probes {
 		if gain := s.sensitivity(p, name); gain > 0 {
 			needed = max(needed, s.change(p, name, gain))
+		} else if s.fields[name].scale == 0 && slices.Equal(p.jets, []diff.Expr{diff.Field(name)}) {
+			// The slope vanishes at the offset, as in integral(u^2) = 1, so come down from far above.
+			needed = max(needed, s.change(p, name, 1e-30))
 		}
 	}
 	return needed

@@ -24,6 +24,9 @@ type source struct {
 
 	group grouping // nil unless the relations are filtered, or hold integrals
 
+	// spots, if not nil, are where a narrow source lies. Some points gather about them.
+	spots columns
+
 	// In a window of time, the times of the region's points are moved into it, and the values
 	// of the last leaves come from the window before.
 	retime *retiming
@@ -222,4 +225,6 @@ func (s *source) freedom() int {
 }
 
 // softens reports whether the source's residuals count for less near poles.
-func (s *source) softens() bool { return s.kind == Equation || s.kind == Condition && s.group == nil }
+func (s *source) softens() bool {
+	return s.kind == Equation || s.kind == Condition && s.group == nil && s.freedom() > 0
+}

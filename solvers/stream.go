@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -48,7 +49,7 @@ func (s *stream) fixed() bool {
 func (s *stream) draw(random *rand.Rand) {
 	switch {
 	case s.rows == nil:
-		s.drawFromRegion(s.count, random)
+		s.drawWithSpots(s.count, random)
 	case s.fixed():
 		s.points = s.points.resize(len(s.rows), 0).join(s.rows)
 	default:
@@ -87,6 +88,14 @@ func (s *stream) drawFromRegion(n int, random *rand.Rand) {
 	}
 }
 
+// drawWithSpots is drawFromRegion with a tenth of the points at the source's spots, or near them.
+func (s *stream) drawWithSpots(n int, random *rand.Rand) {
+	s.drawFromRegion(n, random)
+	for i := 0; i < s.points.len() && s.spots != nil && s.movable(); i += 10 {
+		s.approach(i, s.spots, random.IntN(s.spots.len()), math.Pow(thinnest, random.Float64()))
+	}
+}
+
 // movable reports whether a point is no more than its coordinates, so that it can be put anywhere in the region.
 func (s *stream) movable() bool {
 	return len(s.leaves) == len(s.point) && s.softens() && !s.region.Listed()
@@ -101,10 +110,10 @@ func (s *stream) move(i int) {
 	}
 }
 
-// approach moves point i towards a point of another stream, to that share of its distance.
-func (s *stream) approach(i int, other *stream, j int, share float64) {
+// approach moves point i towards point j of others, to that share of its distance.
+func (s *stream) approach(i int, others columns, j int, share float64) {
 	for axis := range s.point {
-		s.point[axis] = other.points[axis][j] + share*(s.points[axis][i]-other.points[axis][j])
+		s.point[axis] = others[axis][j] + share*(s.points[axis][i]-others[axis][j])
 	}
 	s.move(i)
 }

@@ -27,7 +27,7 @@ func (f *fit) estimateUnknowns(result *Result) {
 		return
 	}
 	if !f.affordsErrors() {
-		result.Warnings = append(result.Warnings, "the unknowns have no standard errors, which would take too much time or memory with a network this large")
+		result.Warnings = append(result.Warnings, "the unknowns have no standard errors, for want of time or memory beside the size of the network")
 		return
 	}
 	covariance, determined := f.covariance(len(names))

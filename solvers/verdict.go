@@ -34,11 +34,13 @@ type finding struct {
 // judge sets the result's terms and verdict, and adds warnings of what looks wrong.
 func judge(result *Result, fits []*fit) error {
 	findings := make([]finding, len(fits[0].relations))
+	driven := false
 	for _, f := range fits {
-		sizes, err := f.trueSizes()
+		sizes, drives, err := f.trueSizes()
 		if err != nil {
 			return err
 		}
+		driven = driven || drives
 		f.examine(findings, sizes, 1/float64(len(fits)))
 	}
 	var worst *finding
@@ -52,7 +54,7 @@ func judge(result *Result, fits []*fit) error {
 			worst = n
 		}
 	}
-	collapsed, err := fits[len(fits)-1].collapse(result.Model, worst)
+	collapsed, err := fits[len(fits)-1].collapse(result.Model, worst, driven)
 	if collapsed != "" {
 		result.Warnings = append(result.Warnings, collapsed)
 	}
@@ -110,27 +112,33 @@ func (n *finding) warning(withData bool) string {
 	if withData {
 		gross, advice = 10*gross, "the data may contradict it, or it needs more --time"
 	}
-	size := n.fresh * n.scale
+	if n.source.handed != nil {
+		label = "the join between two windows of time, for " + label + ","
+	}
+	size, unexplained := n.fresh*n.scale, 0.95
+	if n.source.rows.len() < fewestForPattern {
+		unexplained = 0.6
+	}
 	switch {
-	case n.fresh > closeMiss && n.fresh > overfitted*n.trained && n.source.rows == nil && n.source.freedom() > 0:
-		return fmt.Sprintf("the points are overfitted: %s is %.0f times further off between its training points than on them; use more points", label, n.fresh/n.trained)
+	case n.fresh > gross/3 && n.fresh > overfitted*n.trained && n.source.rows == nil && n.source.freedom() > 0:
+		return fmt.Sprintf("the points are overfitted: %s is %.0f times further off between its training points than on them; try more --time, or more train.points", label, n.fresh/n.trained)
 	case n.kind == Data && n.source.heldOut != nil && n.fresh > gross && n.fresh > overfitted/3*n.trained:
 		return fmt.Sprintf("the data are overfitted: %s is %.0f times further off on the rows held out than on the others", label, n.fresh/n.trained)
 	case n.kind == Data && n.sigma > 0 && size > 2*n.sigma:
 		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, which is %.1f times its sigma, and most at %s", label, size, size/n.sigma, n.worst)
 	case n.kind == Data && n.pattern > systematic && size > gross*n.spread && n.fresh > closeMiss:
 		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, in a pattern that noise would not make, and most at %s", label, size, n.worst)
-	case n.kind == Data && n.spread > 0 && size > 0.95*n.spread && n.sigma == 0:
-		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, which is as much as its values vary, and most at %s", label, size, n.worst)
+	case n.kind == Data && n.spread > 0 && size > unexplained*n.spread && n.sigma == 0:
+		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, which is nearly as much as its values vary, and most at %s", label, size, n.worst)
 	case n.kind != Data && n.fresh > gross:
 		return fmt.Sprintf("%s is not met: it is off by %.2g %% of its size, and most at %s; %s", label, 100*min(n.fresh, 1e100), n.worst, advice)
 	}
 	return ""
 }
 
-// collapse warns of fields that are all constant in the later half of time, or everywhere, which satisfies most equations.
+// collapse warns of fields that are all constant in the later half of time, or everywhere when nothing drives them.
 // Fields that have settled are told from those that have collapsed by whether the relations hold closely.
-func (f *fit) collapse(model *nn.Model, worst *finding) (string, error) {
+func (f *fit) collapse(model *nn.Model, worst *finding, driven bool) (string, error) {
 	const flat = 1e-3
 	points, late := columns(f.whole.Domain.Whole().Sample(512, streamVerdict, 0).Coordinates), []int(nil)
 	time := timeAxis(f.whole)
@@ -156,7 +164,7 @@ func (f *fit) collapse(model *nn.Model, worst *finding) (string, error) {
 		return true
 	}
 	names := strings.Join(model.Fields, ", ")
-	if flatIn(values, func(i int) float64 {
+	if !driven && flatIn(values, func(i int) float64 {
 		return flat / 10 * max(f.scales[model.Fields[i]].scale, math.SmallestNonzeroFloat64)
 	}) {
 		return fmt.Sprintf("the solution is trivial: %s came out constant; if that is wrong, the conditions allow it, so add one that rules it out", names), nil

@@ -155,6 +155,7 @@ func (n Network) validate(fields []string) *fault {
 		oneOf("activation", n.Activation, "sin", "tanh", "swish", "sigmoid"),
 		oneOf("init", n.Init, "spread", "xavier"),
 		allWithin("hidden", n.Hidden, MaxWidth),
+		unless(n.Hidden == nil || len(n.Hidden) > 0, "hidden", "a network needs at least one hidden layer"),
 		allWithin("head_hidden", n.HeadHidden, MaxWidth),
 		allWithin("paths", n.Paths, MaxLayers),
 		unless(blocks*len(n.Hidden) <= MaxLayers, "paths", "the paths have more than %d layers in all", MaxLayers),
