@@ -139,7 +139,7 @@ func (n *finding) warning(withData bool) string {
 // collapse warns of fields that are all constant in the later half of time, or everywhere when nothing drives them.
 // Fields that have settled are told from those that have collapsed by whether the relations hold closely.
 func (f *fit) collapse(model *nn.Model, worst *finding, driven bool) (string, error) {
-	const flat = 1e-3
+	const flat, faded = 1e-4, 0.03 // beside the scale, and beside the range over all of time
 	points, late := columns(f.whole.Domain.Whole().Sample(512, streamVerdict, 0).Coordinates), []int(nil)
 	time := timeAxis(f.whole)
 	for i := range points.len() {
@@ -165,12 +165,12 @@ func (f *fit) collapse(model *nn.Model, worst *finding, driven bool) (string, er
 	}
 	names := strings.Join(model.Fields, ", ")
 	if !driven && flatIn(values, func(i int) float64 {
-		return flat / 10 * max(f.scales[model.Fields[i]].scale, math.SmallestNonzeroFloat64)
+		return flat * max(f.scales[model.Fields[i]].scale, math.SmallestNonzeroFloat64)
 	}) {
 		return fmt.Sprintf("the solution is trivial: %s came out constant; if that is wrong, the conditions allow it, so add one that rules it out", names), nil
 	}
-	early := func(i int) float64 { return 30 * flat * (slices.Max(values[i]) - slices.Min(values[i])) / 4 }
-	if late != nil && worst.fresh > 10*closeMiss && flatIn(values.pick(late), early) {
+	early := func(i int) float64 { return faded * (slices.Max(values[i]) - slices.Min(values[i])) }
+	if late != nil && worst.fresh > grossMiss/3 && flatIn(values.pick(late), early) {
 		return fmt.Sprintf("the solution may have collapsed to a trivial one: %s stop varying in the later half of time, and %s is not met closely; try more --time or train.windows", names, worst.name), nil
 	}
 	return "", nil
