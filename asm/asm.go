@@ -20,8 +20,18 @@ type Kernels struct {
 	ops        [22]uintptr // in the order of kernels.Op
 }
 
-// jetKernels are without and with a Laplacian, by number of axes.
-type jetKernels [2][5]uintptr
+// Form says what follows a jet's first derivatives.
+type Form int
+
+// The forms: nothing, a weighted Laplacian, and one whose weights are all 1.
+const (
+	FirstOrder Form = iota
+	Weighted
+	Laplacian
+)
+
+// jetKernels are by form and number of axes.
+type jetKernels [3][5]uintptr
 
 // Lookup returns this build's kernels for an instruction set ("avx2", "avx512" or "neon") and an
 // element size (4 or 8), or nil. It does not ask whether the processor can run them.
@@ -86,19 +96,19 @@ type JetArgs struct {
 	Keep          int // 1 if JetForward is to write F
 }
 
-// JetForward applies an activation and its rule, for at least one axis and for 0 or 1 Laplacians. It stops as Activate does.
-func (k *Kernels) JetForward(activation, axes, laplacians int, args *JetArgs) (bytesLeft int) {
-	call(k.jetForward[activation][laplacians][axes], unsafe.Pointer(args))
+// JetForward applies an activation and its rule, for at least one axis. It stops as Activate does.
+func (k *Kernels) JetForward(activation, axes int, form Form, args *JetArgs) (bytesLeft int) {
+	call(k.jetForward[activation][form][axes], unsafe.Pointer(args))
 	return args.Bytes
 }
 
 // JetAdjoint applies the rule's adjoint. A Laplacian needs at least one axis.
-func (k *Kernels) JetAdjoint(logistic bool, axes, laplacians int, args *JetArgs) {
+func (k *Kernels) JetAdjoint(logistic bool, axes int, form Form, args *JetArgs) {
 	family := &k.jetAdjoint[0]
 	if logistic {
 		family = &k.jetAdjoint[1]
 	}
-	call(family[laplacians][axes], unsafe.Pointer(args))
+	call(family[form][axes], unsafe.Pointer(args))
 }
 
 // Instruction is threaded code: each handler ends by jumping to the next one.

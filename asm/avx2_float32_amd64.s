@@ -43,52 +43,76 @@ DATA ·avx2Float32+(Kernels_jetForward+8)(SB)/8, $·sigmoidJet1AVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_jetForward+16)(SB)/8, $·sigmoidJet2AVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_jetForward+24)(SB)/8, $·sigmoidJet3AVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_jetForward+32)(SB)/8, $·sigmoidJet4AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+48)(SB)/8, $·sigmoidJet1LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+56)(SB)/8, $·sigmoidJet2LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+64)(SB)/8, $·sigmoidJet3LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+72)(SB)/8, $·sigmoidJet4LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+88)(SB)/8, $·swishJet1AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+96)(SB)/8, $·swishJet2AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+104)(SB)/8, $·swishJet3AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+112)(SB)/8, $·swishJet4AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+128)(SB)/8, $·swishJet1LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+136)(SB)/8, $·swishJet2LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+144)(SB)/8, $·swishJet3LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+152)(SB)/8, $·swishJet4LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+168)(SB)/8, $·tanhJet1AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+176)(SB)/8, $·tanhJet2AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+184)(SB)/8, $·tanhJet3AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+192)(SB)/8, $·tanhJet4AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+208)(SB)/8, $·tanhJet1LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+216)(SB)/8, $·tanhJet2LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+224)(SB)/8, $·tanhJet3LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+232)(SB)/8, $·tanhJet4LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+248)(SB)/8, $·sinJet1AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+256)(SB)/8, $·sinJet2AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+264)(SB)/8, $·sinJet3AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+272)(SB)/8, $·sinJet4AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+288)(SB)/8, $·sinJet1LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+296)(SB)/8, $·sinJet2LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+304)(SB)/8, $·sinJet3LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetForward+312)(SB)/8, $·sinJet4LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+48)(SB)/8, $·sigmoidJet1WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+56)(SB)/8, $·sigmoidJet2WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+64)(SB)/8, $·sigmoidJet3WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+72)(SB)/8, $·sigmoidJet4WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+88)(SB)/8, $·sigmoidJet1LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+96)(SB)/8, $·sigmoidJet2LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+104)(SB)/8, $·sigmoidJet3LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+112)(SB)/8, $·sigmoidJet4LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+128)(SB)/8, $·swishJet1AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+136)(SB)/8, $·swishJet2AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+144)(SB)/8, $·swishJet3AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+152)(SB)/8, $·swishJet4AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+168)(SB)/8, $·swishJet1WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+176)(SB)/8, $·swishJet2WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+184)(SB)/8, $·swishJet3WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+192)(SB)/8, $·swishJet4WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+208)(SB)/8, $·swishJet1LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+216)(SB)/8, $·swishJet2LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+224)(SB)/8, $·swishJet3LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+232)(SB)/8, $·swishJet4LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+248)(SB)/8, $·tanhJet1AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+256)(SB)/8, $·tanhJet2AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+264)(SB)/8, $·tanhJet3AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+272)(SB)/8, $·tanhJet4AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+288)(SB)/8, $·tanhJet1WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+296)(SB)/8, $·tanhJet2WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+304)(SB)/8, $·tanhJet3WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+312)(SB)/8, $·tanhJet4WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+328)(SB)/8, $·tanhJet1LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+336)(SB)/8, $·tanhJet2LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+344)(SB)/8, $·tanhJet3LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+352)(SB)/8, $·tanhJet4LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+368)(SB)/8, $·sinJet1AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+376)(SB)/8, $·sinJet2AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+384)(SB)/8, $·sinJet3AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+392)(SB)/8, $·sinJet4AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+408)(SB)/8, $·sinJet1WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+416)(SB)/8, $·sinJet2WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+424)(SB)/8, $·sinJet3WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+432)(SB)/8, $·sinJet4WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+448)(SB)/8, $·sinJet1LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+456)(SB)/8, $·sinJet2LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+464)(SB)/8, $·sinJet3LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetForward+472)(SB)/8, $·sinJet4LaplacianAVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_jetAdjoint+0)(SB)/8, $·adjointJet0AVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_jetAdjoint+8)(SB)/8, $·adjointJet1AVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_jetAdjoint+16)(SB)/8, $·adjointJet2AVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_jetAdjoint+24)(SB)/8, $·adjointJet3AVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_jetAdjoint+32)(SB)/8, $·adjointJet4AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+48)(SB)/8, $·adjointJet1LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+56)(SB)/8, $·adjointJet2LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+64)(SB)/8, $·adjointJet3LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+72)(SB)/8, $·adjointJet4LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+80)(SB)/8, $·logisticAdjointJet0AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+88)(SB)/8, $·logisticAdjointJet1AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+96)(SB)/8, $·logisticAdjointJet2AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+104)(SB)/8, $·logisticAdjointJet3AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+112)(SB)/8, $·logisticAdjointJet4AVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+128)(SB)/8, $·logisticAdjointJet1LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+136)(SB)/8, $·logisticAdjointJet2LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+144)(SB)/8, $·logisticAdjointJet3LaplacianAVX2Float32<>(SB)
-DATA ·avx2Float32+(Kernels_jetAdjoint+152)(SB)/8, $·logisticAdjointJet4LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+48)(SB)/8, $·adjointJet1WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+56)(SB)/8, $·adjointJet2WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+64)(SB)/8, $·adjointJet3WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+72)(SB)/8, $·adjointJet4WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+88)(SB)/8, $·adjointJet1LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+96)(SB)/8, $·adjointJet2LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+104)(SB)/8, $·adjointJet3LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+112)(SB)/8, $·adjointJet4LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+120)(SB)/8, $·logisticAdjointJet0AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+128)(SB)/8, $·logisticAdjointJet1AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+136)(SB)/8, $·logisticAdjointJet2AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+144)(SB)/8, $·logisticAdjointJet3AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+152)(SB)/8, $·logisticAdjointJet4AVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+168)(SB)/8, $·logisticAdjointJet1WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+176)(SB)/8, $·logisticAdjointJet2WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+184)(SB)/8, $·logisticAdjointJet3WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+192)(SB)/8, $·logisticAdjointJet4WeightedAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+208)(SB)/8, $·logisticAdjointJet1LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+216)(SB)/8, $·logisticAdjointJet2LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+224)(SB)/8, $·logisticAdjointJet3LaplacianAVX2Float32<>(SB)
+DATA ·avx2Float32+(Kernels_jetAdjoint+232)(SB)/8, $·logisticAdjointJet4LaplacianAVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_interpret+0)(SB)/8, $·interpretAVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_stop+0)(SB)/8, $·stopAVX2Float32<>(SB)
 DATA ·avx2Float32+(Kernels_ops+0)(SB)/8, $·opFillAVX2Float32<>(SB)
@@ -5925,7 +5949,7 @@ leave1:
 	RET
 
 // Vector registers: 10 of 16.
-TEXT ·sigmoidJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet1WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -6040,7 +6064,7 @@ leave1:
 	RET
 
 // Vector registers: 10 of 16.
-TEXT ·sigmoidJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet2WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -6168,7 +6192,7 @@ leave1:
 	RET
 
 // Vector registers: 10 of 16.
-TEXT ·sigmoidJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet3WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -6309,7 +6333,7 @@ leave1:
 	RET
 
 // Vector registers: 10 of 16.
-TEXT ·sigmoidJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet4WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -6448,6 +6472,514 @@ bundle2:
 	VMOVUPS 32(DX), Y3
 	VFMADD231PS Y7, Y2, Y0
 	VFMADD231PS Y5, Y1, Y3
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 10 of 16.
+TEXT ·sigmoidJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+32(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VMAXPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+48(SB), Y2
+	VMINPS Y0, Y2, Y0
+	VMINPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+64(SB), Y2
+	VBROADCASTSS constants<>+80(SB), Y3
+	VMOVAPS Y2, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VFMADD213PS Y2, Y1, Y3
+	VSUBPS Y2, Y4, Y5
+	VSUBPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+96(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VBROADCASTSS constants<>+112(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y5
+	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y7
+	VMOVAPS Y7, Y8
+	VFMADD231PS Y2, Y6, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+160(SB), Y6
+	VBROADCASTSS constants<>+0(SB), Y9
+	VFMADD213PS Y9, Y6, Y2
+	VFMADD231PS Y5, Y6, Y9
+	VBROADCASTSS constants<>+176(SB), Y5
+	VXORPS Y5, Y0, Y6
+	VXORPS Y5, Y1, Y5
+	VFMADD213PS Y8, Y2, Y6
+	VFMADD213PS Y7, Y9, Y5
+	VFMADD231PS Y2, Y0, Y8
+	VFMADD231PS Y9, Y1, Y7
+	VPSLLD $23, Y4, Y4
+	VPSLLD $23, Y3, Y3
+	VMULPS Y4, Y8, Y4
+	VMULPS Y3, Y7, Y3
+	VADDPS Y6, Y4, Y6
+	VADDPS Y5, Y3, Y5
+	VDIVPS Y6, Y4, Y6
+	VDIVPS Y5, Y3, Y5
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	VBROADCASTSS constants<>+432(SB), Y0
+	VBROADCASTSS 20(R9), Y1
+	VMOVAPS Y1, Y2
+	VFMADD231PS Y0, Y6, Y2
+	VFMADD231PS Y0, Y5, Y1
+	VBROADCASTSS 20(R9), Y0
+	VSUBPS Y6, Y0, Y3
+	VSUBPS Y5, Y0, Y0
+	VBROADCASTSS 16(R9), Y4
+	VFMADD213PS Y4, Y3, Y6
+	VFMADD231PS Y0, Y5, Y4
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VMULPS Y0, Y0, Y5
+	VMULPS Y3, Y3, Y7
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VFMADD231PS Y5, Y2, Y0
+	VFMADD231PS Y7, Y1, Y3
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 10 of 16.
+TEXT ·sigmoidJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+32(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VMAXPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+48(SB), Y2
+	VMINPS Y0, Y2, Y0
+	VMINPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+64(SB), Y2
+	VBROADCASTSS constants<>+80(SB), Y3
+	VMOVAPS Y2, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VFMADD213PS Y2, Y1, Y3
+	VSUBPS Y2, Y4, Y5
+	VSUBPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+96(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VBROADCASTSS constants<>+112(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y5
+	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y7
+	VMOVAPS Y7, Y8
+	VFMADD231PS Y2, Y6, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+160(SB), Y6
+	VBROADCASTSS constants<>+0(SB), Y9
+	VFMADD213PS Y9, Y6, Y2
+	VFMADD231PS Y5, Y6, Y9
+	VBROADCASTSS constants<>+176(SB), Y5
+	VXORPS Y5, Y0, Y6
+	VXORPS Y5, Y1, Y5
+	VFMADD213PS Y8, Y2, Y6
+	VFMADD213PS Y7, Y9, Y5
+	VFMADD231PS Y2, Y0, Y8
+	VFMADD231PS Y9, Y1, Y7
+	VPSLLD $23, Y4, Y4
+	VPSLLD $23, Y3, Y3
+	VMULPS Y4, Y8, Y4
+	VMULPS Y3, Y7, Y3
+	VADDPS Y6, Y4, Y6
+	VADDPS Y5, Y3, Y5
+	VDIVPS Y6, Y4, Y6
+	VDIVPS Y5, Y3, Y5
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	VBROADCASTSS constants<>+432(SB), Y0
+	VBROADCASTSS 20(R9), Y1
+	VMOVAPS Y1, Y2
+	VFMADD231PS Y0, Y6, Y2
+	VFMADD231PS Y0, Y5, Y1
+	VBROADCASTSS 20(R9), Y0
+	VSUBPS Y6, Y0, Y3
+	VSUBPS Y5, Y0, Y0
+	VBROADCASTSS 16(R9), Y4
+	VFMADD213PS Y4, Y3, Y6
+	VFMADD231PS Y0, Y5, Y4
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VMULPS Y0, Y0, Y5
+	VMULPS Y3, Y3, Y7
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VFMADD231PS Y0, Y0, Y5
+	VFMADD231PS Y3, Y3, Y7
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VFMADD231PS Y5, Y2, Y0
+	VFMADD231PS Y7, Y1, Y3
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 10 of 16.
+TEXT ·sigmoidJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+32(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VMAXPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+48(SB), Y2
+	VMINPS Y0, Y2, Y0
+	VMINPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+64(SB), Y2
+	VBROADCASTSS constants<>+80(SB), Y3
+	VMOVAPS Y2, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VFMADD213PS Y2, Y1, Y3
+	VSUBPS Y2, Y4, Y5
+	VSUBPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+96(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VBROADCASTSS constants<>+112(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y5
+	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y7
+	VMOVAPS Y7, Y8
+	VFMADD231PS Y2, Y6, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+160(SB), Y6
+	VBROADCASTSS constants<>+0(SB), Y9
+	VFMADD213PS Y9, Y6, Y2
+	VFMADD231PS Y5, Y6, Y9
+	VBROADCASTSS constants<>+176(SB), Y5
+	VXORPS Y5, Y0, Y6
+	VXORPS Y5, Y1, Y5
+	VFMADD213PS Y8, Y2, Y6
+	VFMADD213PS Y7, Y9, Y5
+	VFMADD231PS Y2, Y0, Y8
+	VFMADD231PS Y9, Y1, Y7
+	VPSLLD $23, Y4, Y4
+	VPSLLD $23, Y3, Y3
+	VMULPS Y4, Y8, Y4
+	VMULPS Y3, Y7, Y3
+	VADDPS Y6, Y4, Y6
+	VADDPS Y5, Y3, Y5
+	VDIVPS Y6, Y4, Y6
+	VDIVPS Y5, Y3, Y5
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	VBROADCASTSS constants<>+432(SB), Y0
+	VBROADCASTSS 20(R9), Y1
+	VMOVAPS Y1, Y2
+	VFMADD231PS Y0, Y6, Y2
+	VFMADD231PS Y0, Y5, Y1
+	VBROADCASTSS 20(R9), Y0
+	VSUBPS Y6, Y0, Y3
+	VSUBPS Y5, Y0, Y0
+	VBROADCASTSS 16(R9), Y4
+	VFMADD213PS Y4, Y3, Y6
+	VFMADD231PS Y0, Y5, Y4
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VMULPS Y0, Y0, Y5
+	VMULPS Y3, Y3, Y7
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VFMADD231PS Y0, Y0, Y5
+	VFMADD231PS Y3, Y3, Y7
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VFMADD231PS Y0, Y0, Y5
+	VFMADD231PS Y3, Y3, Y7
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VFMADD231PS Y5, Y2, Y0
+	VFMADD231PS Y7, Y1, Y3
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 10 of 16.
+TEXT ·sigmoidJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+32(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VMAXPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+48(SB), Y2
+	VMINPS Y0, Y2, Y0
+	VMINPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+64(SB), Y2
+	VBROADCASTSS constants<>+80(SB), Y3
+	VMOVAPS Y2, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VFMADD213PS Y2, Y1, Y3
+	VSUBPS Y2, Y4, Y5
+	VSUBPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+96(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VBROADCASTSS constants<>+112(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y5
+	VBROADCASTSS constants<>+128(SB), Y6
+	VBROADCASTSS constants<>+144(SB), Y7
+	VMOVAPS Y7, Y8
+	VFMADD231PS Y2, Y6, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+160(SB), Y6
+	VBROADCASTSS constants<>+0(SB), Y9
+	VFMADD213PS Y9, Y6, Y2
+	VFMADD231PS Y5, Y6, Y9
+	VBROADCASTSS constants<>+176(SB), Y5
+	VXORPS Y5, Y0, Y6
+	VXORPS Y5, Y1, Y5
+	VFMADD213PS Y8, Y2, Y6
+	VFMADD213PS Y7, Y9, Y5
+	VFMADD231PS Y2, Y0, Y8
+	VFMADD231PS Y9, Y1, Y7
+	VPSLLD $23, Y4, Y4
+	VPSLLD $23, Y3, Y3
+	VMULPS Y4, Y8, Y4
+	VMULPS Y3, Y7, Y3
+	VADDPS Y6, Y4, Y6
+	VADDPS Y5, Y3, Y5
+	VDIVPS Y6, Y4, Y6
+	VDIVPS Y5, Y3, Y5
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	VBROADCASTSS constants<>+432(SB), Y0
+	VBROADCASTSS 20(R9), Y1
+	VMOVAPS Y1, Y2
+	VFMADD231PS Y0, Y6, Y2
+	VFMADD231PS Y0, Y5, Y1
+	VBROADCASTSS 20(R9), Y0
+	VSUBPS Y6, Y0, Y3
+	VSUBPS Y5, Y0, Y0
+	VBROADCASTSS 16(R9), Y4
+	VFMADD213PS Y4, Y3, Y6
+	VFMADD231PS Y0, Y5, Y4
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VMULPS Y0, Y0, Y5
+	VMULPS Y3, Y3, Y7
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VFMADD231PS Y0, Y0, Y5
+	VFMADD231PS Y3, Y3, Y7
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VFMADD231PS Y0, Y0, Y5
+	VFMADD231PS Y3, Y3, Y7
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VFMADD231PS Y0, Y0, Y5
+	VFMADD231PS Y3, Y3, Y7
+	VMULPS Y0, Y6, Y0
+	VMULPS Y3, Y4, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y3
+	VFMADD231PS Y5, Y2, Y0
+	VFMADD231PS Y7, Y1, Y3
 	VMULPS Y0, Y6, Y0
 	VMULPS Y3, Y4, Y3
 	VMOVUPS Y0, 0(BX)
@@ -7007,7 +7539,7 @@ leave1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·swishJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet1WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -7161,7 +7693,7 @@ leave1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·swishJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet2WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -7328,7 +7860,7 @@ leave1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·swishJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet3WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -7508,7 +8040,7 @@ leave1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·swishJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet4WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -7688,6 +8220,670 @@ skip3:
 	VMULPS Y1, Y9, Y1
 	VFMADD231PS Y3, Y8, Y0
 	VFMADD231PS Y2, Y4, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 14 of 16.
+TEXT ·swishJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+32(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VMAXPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+48(SB), Y2
+	VMINPS Y0, Y2, Y3
+	VMINPS Y1, Y2, Y2
+	VBROADCASTSS constants<>+64(SB), Y4
+	VBROADCASTSS constants<>+80(SB), Y5
+	VMOVAPS Y4, Y6
+	VFMADD231PS Y5, Y3, Y6
+	VFMADD213PS Y4, Y2, Y5
+	VSUBPS Y4, Y6, Y7
+	VSUBPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+96(SB), Y8
+	VMOVAPS Y3, Y9
+	VFMADD231PS Y8, Y7, Y9
+	VFMADD213PS Y2, Y4, Y8
+	VBROADCASTSS constants<>+112(SB), Y10
+	VFMADD231PS Y10, Y7, Y9
+	VFMADD231PS Y10, Y4, Y8
+	VMULPS Y9, Y9, Y4
+	VMULPS Y8, Y8, Y7
+	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y4, Y10, Y12
+	VFMADD231PS Y7, Y10, Y11
+	VBROADCASTSS constants<>+160(SB), Y10
+	VBROADCASTSS constants<>+0(SB), Y13
+	VFMADD213PS Y13, Y10, Y4
+	VFMADD231PS Y7, Y10, Y13
+	VBROADCASTSS constants<>+176(SB), Y7
+	VXORPS Y7, Y9, Y10
+	VXORPS Y7, Y8, Y7
+	VFMADD213PS Y12, Y4, Y10
+	VFMADD213PS Y11, Y13, Y7
+	VFMADD231PS Y4, Y9, Y12
+	VFMADD231PS Y13, Y8, Y11
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y5, Y5
+	VMULPS Y6, Y12, Y6
+	VMULPS Y5, Y11, Y5
+	VADDPS Y10, Y6, Y4
+	VADDPS Y7, Y5, Y8
+	VDIVPS Y4, Y6, Y6
+	VDIVPS Y8, Y5, Y5
+	VMULPS Y6, Y0, Y0
+	VMULPS Y5, Y1, Y1
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	VBROADCASTSS constants<>+48(SB), Y0
+	VXORPS X1, X1, X1
+	VCMPPS $0x11, Y0, Y3, Y9
+	VBLENDVPS Y9, Y10, Y1, Y9
+	VCMPPS $0x11, Y0, Y2, Y0
+	VBLENDVPS Y0, Y7, Y1, Y0
+	VDIVPS Y4, Y9, Y4
+	VDIVPS Y8, Y0, Y8
+	VMULPS Y4, Y6, Y0
+	VMULPS Y8, Y5, Y1
+	VMOVAPS Y6, Y7
+	VFMADD231PS Y0, Y3, Y7
+	VMOVAPS Y5, Y9
+	VFMADD231PS Y1, Y2, Y9
+	VSUBPS Y6, Y4, Y6
+	VSUBPS Y5, Y8, Y5
+	VMULPS Y6, Y0, Y6
+	VMULPS Y5, Y1, Y5
+	VBROADCASTSS constants<>+256(SB), Y4
+	VMULPS Y4, Y0, Y8
+	VMULPS Y4, Y1, Y4
+	VFMADD231PS Y6, Y3, Y8
+	VFMADD231PS Y5, Y2, Y4
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y0, Y10, Y12
+	VFMADD231PS Y1, Y10, Y11
+	VMULPS Y12, Y0, Y12
+	VMULPS Y11, Y1, Y11
+	VBROADCASTSS constants<>+272(SB), Y0
+	VMULPS Y0, Y6, Y6
+	VMULPS Y0, Y5, Y0
+	VFMADD231PS Y12, Y3, Y6
+	VFMADD231PS Y11, Y2, Y0
+	VMOVUPS Y7, 0(SI)
+	VMOVUPS Y9, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS Y8, 0(R8)
+	VMOVUPS Y4, 32(R8)
+	ADDQ R10, R8
+	VMOVUPS Y6, 0(R8)
+	VMOVUPS Y0, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y3
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VFMADD231PS Y2, Y8, Y0
+	VFMADD231PS Y3, Y4, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 14 of 16.
+TEXT ·swishJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+32(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VMAXPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+48(SB), Y2
+	VMINPS Y0, Y2, Y3
+	VMINPS Y1, Y2, Y2
+	VBROADCASTSS constants<>+64(SB), Y4
+	VBROADCASTSS constants<>+80(SB), Y5
+	VMOVAPS Y4, Y6
+	VFMADD231PS Y5, Y3, Y6
+	VFMADD213PS Y4, Y2, Y5
+	VSUBPS Y4, Y6, Y7
+	VSUBPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+96(SB), Y8
+	VMOVAPS Y3, Y9
+	VFMADD231PS Y8, Y7, Y9
+	VFMADD213PS Y2, Y4, Y8
+	VBROADCASTSS constants<>+112(SB), Y10
+	VFMADD231PS Y10, Y7, Y9
+	VFMADD231PS Y10, Y4, Y8
+	VMULPS Y9, Y9, Y4
+	VMULPS Y8, Y8, Y7
+	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y4, Y10, Y12
+	VFMADD231PS Y7, Y10, Y11
+	VBROADCASTSS constants<>+160(SB), Y10
+	VBROADCASTSS constants<>+0(SB), Y13
+	VFMADD213PS Y13, Y10, Y4
+	VFMADD231PS Y7, Y10, Y13
+	VBROADCASTSS constants<>+176(SB), Y7
+	VXORPS Y7, Y9, Y10
+	VXORPS Y7, Y8, Y7
+	VFMADD213PS Y12, Y4, Y10
+	VFMADD213PS Y11, Y13, Y7
+	VFMADD231PS Y4, Y9, Y12
+	VFMADD231PS Y13, Y8, Y11
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y5, Y5
+	VMULPS Y6, Y12, Y6
+	VMULPS Y5, Y11, Y5
+	VADDPS Y10, Y6, Y4
+	VADDPS Y7, Y5, Y8
+	VDIVPS Y4, Y6, Y6
+	VDIVPS Y8, Y5, Y5
+	VMULPS Y6, Y0, Y0
+	VMULPS Y5, Y1, Y1
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	VBROADCASTSS constants<>+48(SB), Y0
+	VXORPS X1, X1, X1
+	VCMPPS $0x11, Y0, Y3, Y9
+	VBLENDVPS Y9, Y10, Y1, Y9
+	VCMPPS $0x11, Y0, Y2, Y0
+	VBLENDVPS Y0, Y7, Y1, Y0
+	VDIVPS Y4, Y9, Y4
+	VDIVPS Y8, Y0, Y8
+	VMULPS Y4, Y6, Y0
+	VMULPS Y8, Y5, Y1
+	VMOVAPS Y6, Y7
+	VFMADD231PS Y0, Y3, Y7
+	VMOVAPS Y5, Y9
+	VFMADD231PS Y1, Y2, Y9
+	VSUBPS Y6, Y4, Y6
+	VSUBPS Y5, Y8, Y5
+	VMULPS Y6, Y0, Y6
+	VMULPS Y5, Y1, Y5
+	VBROADCASTSS constants<>+256(SB), Y4
+	VMULPS Y4, Y0, Y8
+	VMULPS Y4, Y1, Y4
+	VFMADD231PS Y6, Y3, Y8
+	VFMADD231PS Y5, Y2, Y4
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y0, Y10, Y12
+	VFMADD231PS Y1, Y10, Y11
+	VMULPS Y12, Y0, Y12
+	VMULPS Y11, Y1, Y11
+	VBROADCASTSS constants<>+272(SB), Y0
+	VMULPS Y0, Y6, Y6
+	VMULPS Y0, Y5, Y0
+	VFMADD231PS Y12, Y3, Y6
+	VFMADD231PS Y11, Y2, Y0
+	VMOVUPS Y7, 0(SI)
+	VMOVUPS Y9, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS Y8, 0(R8)
+	VMOVUPS Y4, 32(R8)
+	ADDQ R10, R8
+	VMOVUPS Y6, 0(R8)
+	VMOVUPS Y0, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y3
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VFMADD231PS Y0, Y0, Y2
+	VFMADD231PS Y1, Y1, Y3
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VFMADD231PS Y2, Y8, Y0
+	VFMADD231PS Y3, Y4, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 14 of 16.
+TEXT ·swishJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+32(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VMAXPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+48(SB), Y2
+	VMINPS Y0, Y2, Y3
+	VMINPS Y1, Y2, Y2
+	VBROADCASTSS constants<>+64(SB), Y4
+	VBROADCASTSS constants<>+80(SB), Y5
+	VMOVAPS Y4, Y6
+	VFMADD231PS Y5, Y3, Y6
+	VFMADD213PS Y4, Y2, Y5
+	VSUBPS Y4, Y6, Y7
+	VSUBPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+96(SB), Y8
+	VMOVAPS Y3, Y9
+	VFMADD231PS Y8, Y7, Y9
+	VFMADD213PS Y2, Y4, Y8
+	VBROADCASTSS constants<>+112(SB), Y10
+	VFMADD231PS Y10, Y7, Y9
+	VFMADD231PS Y10, Y4, Y8
+	VMULPS Y9, Y9, Y4
+	VMULPS Y8, Y8, Y7
+	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y4, Y10, Y12
+	VFMADD231PS Y7, Y10, Y11
+	VBROADCASTSS constants<>+160(SB), Y10
+	VBROADCASTSS constants<>+0(SB), Y13
+	VFMADD213PS Y13, Y10, Y4
+	VFMADD231PS Y7, Y10, Y13
+	VBROADCASTSS constants<>+176(SB), Y7
+	VXORPS Y7, Y9, Y10
+	VXORPS Y7, Y8, Y7
+	VFMADD213PS Y12, Y4, Y10
+	VFMADD213PS Y11, Y13, Y7
+	VFMADD231PS Y4, Y9, Y12
+	VFMADD231PS Y13, Y8, Y11
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y5, Y5
+	VMULPS Y6, Y12, Y6
+	VMULPS Y5, Y11, Y5
+	VADDPS Y10, Y6, Y4
+	VADDPS Y7, Y5, Y8
+	VDIVPS Y4, Y6, Y6
+	VDIVPS Y8, Y5, Y5
+	VMULPS Y6, Y0, Y0
+	VMULPS Y5, Y1, Y1
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	VBROADCASTSS constants<>+48(SB), Y0
+	VXORPS X1, X1, X1
+	VCMPPS $0x11, Y0, Y3, Y9
+	VBLENDVPS Y9, Y10, Y1, Y9
+	VCMPPS $0x11, Y0, Y2, Y0
+	VBLENDVPS Y0, Y7, Y1, Y0
+	VDIVPS Y4, Y9, Y4
+	VDIVPS Y8, Y0, Y8
+	VMULPS Y4, Y6, Y0
+	VMULPS Y8, Y5, Y1
+	VMOVAPS Y6, Y7
+	VFMADD231PS Y0, Y3, Y7
+	VMOVAPS Y5, Y9
+	VFMADD231PS Y1, Y2, Y9
+	VSUBPS Y6, Y4, Y6
+	VSUBPS Y5, Y8, Y5
+	VMULPS Y6, Y0, Y6
+	VMULPS Y5, Y1, Y5
+	VBROADCASTSS constants<>+256(SB), Y4
+	VMULPS Y4, Y0, Y8
+	VMULPS Y4, Y1, Y4
+	VFMADD231PS Y6, Y3, Y8
+	VFMADD231PS Y5, Y2, Y4
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y0, Y10, Y12
+	VFMADD231PS Y1, Y10, Y11
+	VMULPS Y12, Y0, Y12
+	VMULPS Y11, Y1, Y11
+	VBROADCASTSS constants<>+272(SB), Y0
+	VMULPS Y0, Y6, Y6
+	VMULPS Y0, Y5, Y0
+	VFMADD231PS Y12, Y3, Y6
+	VFMADD231PS Y11, Y2, Y0
+	VMOVUPS Y7, 0(SI)
+	VMOVUPS Y9, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS Y8, 0(R8)
+	VMOVUPS Y4, 32(R8)
+	ADDQ R10, R8
+	VMOVUPS Y6, 0(R8)
+	VMOVUPS Y0, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y3
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VFMADD231PS Y0, Y0, Y2
+	VFMADD231PS Y1, Y1, Y3
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VFMADD231PS Y0, Y0, Y2
+	VFMADD231PS Y1, Y1, Y3
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VFMADD231PS Y2, Y8, Y0
+	VFMADD231PS Y3, Y4, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 14 of 16.
+TEXT ·swishJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+32(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VMAXPS Y1, Y2, Y1
+	VBROADCASTSS constants<>+48(SB), Y2
+	VMINPS Y0, Y2, Y3
+	VMINPS Y1, Y2, Y2
+	VBROADCASTSS constants<>+64(SB), Y4
+	VBROADCASTSS constants<>+80(SB), Y5
+	VMOVAPS Y4, Y6
+	VFMADD231PS Y5, Y3, Y6
+	VFMADD213PS Y4, Y2, Y5
+	VSUBPS Y4, Y6, Y7
+	VSUBPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+96(SB), Y8
+	VMOVAPS Y3, Y9
+	VFMADD231PS Y8, Y7, Y9
+	VFMADD213PS Y2, Y4, Y8
+	VBROADCASTSS constants<>+112(SB), Y10
+	VFMADD231PS Y10, Y7, Y9
+	VFMADD231PS Y10, Y4, Y8
+	VMULPS Y9, Y9, Y4
+	VMULPS Y8, Y8, Y7
+	VBROADCASTSS constants<>+128(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y4, Y10, Y12
+	VFMADD231PS Y7, Y10, Y11
+	VBROADCASTSS constants<>+160(SB), Y10
+	VBROADCASTSS constants<>+0(SB), Y13
+	VFMADD213PS Y13, Y10, Y4
+	VFMADD231PS Y7, Y10, Y13
+	VBROADCASTSS constants<>+176(SB), Y7
+	VXORPS Y7, Y9, Y10
+	VXORPS Y7, Y8, Y7
+	VFMADD213PS Y12, Y4, Y10
+	VFMADD213PS Y11, Y13, Y7
+	VFMADD231PS Y4, Y9, Y12
+	VFMADD231PS Y13, Y8, Y11
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y5, Y5
+	VMULPS Y6, Y12, Y6
+	VMULPS Y5, Y11, Y5
+	VADDPS Y10, Y6, Y4
+	VADDPS Y7, Y5, Y8
+	VDIVPS Y4, Y6, Y6
+	VDIVPS Y8, Y5, Y5
+	VMULPS Y6, Y0, Y0
+	VMULPS Y5, Y1, Y1
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	VBROADCASTSS constants<>+48(SB), Y0
+	VXORPS X1, X1, X1
+	VCMPPS $0x11, Y0, Y3, Y9
+	VBLENDVPS Y9, Y10, Y1, Y9
+	VCMPPS $0x11, Y0, Y2, Y0
+	VBLENDVPS Y0, Y7, Y1, Y0
+	VDIVPS Y4, Y9, Y4
+	VDIVPS Y8, Y0, Y8
+	VMULPS Y4, Y6, Y0
+	VMULPS Y8, Y5, Y1
+	VMOVAPS Y6, Y7
+	VFMADD231PS Y0, Y3, Y7
+	VMOVAPS Y5, Y9
+	VFMADD231PS Y1, Y2, Y9
+	VSUBPS Y6, Y4, Y6
+	VSUBPS Y5, Y8, Y5
+	VMULPS Y6, Y0, Y6
+	VMULPS Y5, Y1, Y5
+	VBROADCASTSS constants<>+256(SB), Y4
+	VMULPS Y4, Y0, Y8
+	VMULPS Y4, Y1, Y4
+	VFMADD231PS Y6, Y3, Y8
+	VFMADD231PS Y5, Y2, Y4
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+144(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y0, Y10, Y12
+	VFMADD231PS Y1, Y10, Y11
+	VMULPS Y12, Y0, Y12
+	VMULPS Y11, Y1, Y11
+	VBROADCASTSS constants<>+272(SB), Y0
+	VMULPS Y0, Y6, Y6
+	VMULPS Y0, Y5, Y0
+	VFMADD231PS Y12, Y3, Y6
+	VFMADD231PS Y11, Y2, Y0
+	VMOVUPS Y7, 0(SI)
+	VMOVUPS Y9, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS Y8, 0(R8)
+	VMOVUPS Y4, 32(R8)
+	ADDQ R10, R8
+	VMOVUPS Y6, 0(R8)
+	VMOVUPS Y0, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y3
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VFMADD231PS Y0, Y0, Y2
+	VFMADD231PS Y1, Y1, Y3
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VFMADD231PS Y0, Y0, Y2
+	VFMADD231PS Y1, Y1, Y3
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VFMADD231PS Y0, Y0, Y2
+	VFMADD231PS Y1, Y1, Y3
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMULPS Y0, Y7, Y0
+	VMULPS Y1, Y9, Y1
+	VFMADD231PS Y2, Y8, Y0
+	VFMADD231PS Y3, Y4, Y1
 	VMOVUPS Y0, 0(BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ $64, AX
@@ -8177,7 +9373,7 @@ leave1:
 	RET
 
 // Vector registers: 13 of 16.
-TEXT ·tanhJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet1WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -8304,7 +9500,7 @@ leave1:
 	RET
 
 // Vector registers: 13 of 16.
-TEXT ·tanhJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet2WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -8444,7 +9640,7 @@ leave1:
 	RET
 
 // Vector registers: 13 of 16.
-TEXT ·tanhJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet3WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -8597,7 +9793,7 @@ leave1:
 	RET
 
 // Vector registers: 13 of 16.
-TEXT ·tanhJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet4WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -8748,6 +9944,562 @@ bundle2:
 	VMOVUPS 32(DX), Y4
 	VFMADD231PS Y7, Y3, Y1
 	VFMADD231PS Y5, Y2, Y4
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 13 of 16.
+TEXT ·tanhJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+320(SB), Y2
+	VANDPS Y2, Y0, Y3
+	VANDPS Y2, Y1, Y2
+	VBROADCASTSS constants<>+336(SB), Y4
+	VMINPS Y3, Y4, Y3
+	VMINPS Y2, Y4, Y2
+	VADDPS Y3, Y3, Y3
+	VADDPS Y2, Y2, Y2
+	VBROADCASTSS constants<>+64(SB), Y4
+	VBROADCASTSS constants<>+80(SB), Y5
+	VMOVAPS Y4, Y6
+	VFMADD231PS Y5, Y3, Y6
+	VFMADD213PS Y4, Y2, Y5
+	VSUBPS Y4, Y6, Y7
+	VSUBPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+96(SB), Y8
+	VFMADD231PS Y8, Y7, Y3
+	VFMADD231PS Y8, Y4, Y2
+	VBROADCASTSS constants<>+112(SB), Y8
+	VFMADD231PS Y8, Y7, Y3
+	VFMADD231PS Y8, Y4, Y2
+	VMULPS Y3, Y3, Y4
+	VMULPS Y2, Y2, Y7
+	VBROADCASTSS constants<>+352(SB), Y8
+	VBROADCASTSS constants<>+368(SB), Y9
+	VMOVAPS Y9, Y10
+	VFMADD231PS Y4, Y8, Y10
+	VFMADD231PS Y7, Y8, Y9
+	VBROADCASTSS constants<>+384(SB), Y8
+	VBROADCASTSS constants<>+400(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y4, Y8, Y12
+	VFMADD231PS Y7, Y8, Y11
+	VBROADCASTSS constants<>+0(SB), Y8
+	VFMADD213PS Y8, Y4, Y12
+	VFMADD231PS Y7, Y11, Y8
+	VFMADD231PS Y3, Y10, Y12
+	VFMADD231PS Y2, Y9, Y8
+	VFMADD231PS Y4, Y12, Y3
+	VFMADD231PS Y7, Y8, Y2
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y5, Y5
+	VBROADCASTSS constants<>+416(SB), Y4
+	VADDPS Y4, Y6, Y7
+	VADDPS Y4, Y5, Y4
+	VFMADD231PS Y6, Y3, Y7
+	VFMADD231PS Y5, Y2, Y4
+	VBROADCASTSS constants<>+256(SB), Y2
+	VADDPS Y2, Y7, Y3
+	VADDPS Y2, Y4, Y2
+	VDIVPS Y3, Y7, Y3
+	VDIVPS Y2, Y4, Y2
+	VBROADCASTSS constants<>+176(SB), Y4
+	VANDPS Y4, Y0, Y0
+	VANDPS Y4, Y1, Y4
+	VORPS Y0, Y3, Y0
+	VORPS Y4, Y2, Y4
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y4, 32(AX)
+	VBROADCASTSS constants<>+432(SB), Y1
+	VBROADCASTSS 20(R9), Y2
+	VMOVAPS Y2, Y3
+	VFMADD231PS Y1, Y0, Y3
+	VFMADD231PS Y1, Y4, Y2
+	VBROADCASTSS 20(R9), Y1
+	VSUBPS Y0, Y1, Y5
+	VSUBPS Y4, Y1, Y1
+	VBROADCASTSS 16(R9), Y6
+	VFMADD213PS Y6, Y5, Y0
+	VFMADD231PS Y1, Y4, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VMULPS Y1, Y1, Y5
+	VMULPS Y4, Y4, Y7
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VFMADD231PS Y5, Y3, Y1
+	VFMADD231PS Y7, Y2, Y4
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 13 of 16.
+TEXT ·tanhJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+320(SB), Y2
+	VANDPS Y2, Y0, Y3
+	VANDPS Y2, Y1, Y2
+	VBROADCASTSS constants<>+336(SB), Y4
+	VMINPS Y3, Y4, Y3
+	VMINPS Y2, Y4, Y2
+	VADDPS Y3, Y3, Y3
+	VADDPS Y2, Y2, Y2
+	VBROADCASTSS constants<>+64(SB), Y4
+	VBROADCASTSS constants<>+80(SB), Y5
+	VMOVAPS Y4, Y6
+	VFMADD231PS Y5, Y3, Y6
+	VFMADD213PS Y4, Y2, Y5
+	VSUBPS Y4, Y6, Y7
+	VSUBPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+96(SB), Y8
+	VFMADD231PS Y8, Y7, Y3
+	VFMADD231PS Y8, Y4, Y2
+	VBROADCASTSS constants<>+112(SB), Y8
+	VFMADD231PS Y8, Y7, Y3
+	VFMADD231PS Y8, Y4, Y2
+	VMULPS Y3, Y3, Y4
+	VMULPS Y2, Y2, Y7
+	VBROADCASTSS constants<>+352(SB), Y8
+	VBROADCASTSS constants<>+368(SB), Y9
+	VMOVAPS Y9, Y10
+	VFMADD231PS Y4, Y8, Y10
+	VFMADD231PS Y7, Y8, Y9
+	VBROADCASTSS constants<>+384(SB), Y8
+	VBROADCASTSS constants<>+400(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y4, Y8, Y12
+	VFMADD231PS Y7, Y8, Y11
+	VBROADCASTSS constants<>+0(SB), Y8
+	VFMADD213PS Y8, Y4, Y12
+	VFMADD231PS Y7, Y11, Y8
+	VFMADD231PS Y3, Y10, Y12
+	VFMADD231PS Y2, Y9, Y8
+	VFMADD231PS Y4, Y12, Y3
+	VFMADD231PS Y7, Y8, Y2
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y5, Y5
+	VBROADCASTSS constants<>+416(SB), Y4
+	VADDPS Y4, Y6, Y7
+	VADDPS Y4, Y5, Y4
+	VFMADD231PS Y6, Y3, Y7
+	VFMADD231PS Y5, Y2, Y4
+	VBROADCASTSS constants<>+256(SB), Y2
+	VADDPS Y2, Y7, Y3
+	VADDPS Y2, Y4, Y2
+	VDIVPS Y3, Y7, Y3
+	VDIVPS Y2, Y4, Y2
+	VBROADCASTSS constants<>+176(SB), Y4
+	VANDPS Y4, Y0, Y0
+	VANDPS Y4, Y1, Y4
+	VORPS Y0, Y3, Y0
+	VORPS Y4, Y2, Y4
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y4, 32(AX)
+	VBROADCASTSS constants<>+432(SB), Y1
+	VBROADCASTSS 20(R9), Y2
+	VMOVAPS Y2, Y3
+	VFMADD231PS Y1, Y0, Y3
+	VFMADD231PS Y1, Y4, Y2
+	VBROADCASTSS 20(R9), Y1
+	VSUBPS Y0, Y1, Y5
+	VSUBPS Y4, Y1, Y1
+	VBROADCASTSS 16(R9), Y6
+	VFMADD213PS Y6, Y5, Y0
+	VFMADD231PS Y1, Y4, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VMULPS Y1, Y1, Y5
+	VMULPS Y4, Y4, Y7
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VFMADD231PS Y1, Y1, Y5
+	VFMADD231PS Y4, Y4, Y7
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VFMADD231PS Y5, Y3, Y1
+	VFMADD231PS Y7, Y2, Y4
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 13 of 16.
+TEXT ·tanhJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+320(SB), Y2
+	VANDPS Y2, Y0, Y3
+	VANDPS Y2, Y1, Y2
+	VBROADCASTSS constants<>+336(SB), Y4
+	VMINPS Y3, Y4, Y3
+	VMINPS Y2, Y4, Y2
+	VADDPS Y3, Y3, Y3
+	VADDPS Y2, Y2, Y2
+	VBROADCASTSS constants<>+64(SB), Y4
+	VBROADCASTSS constants<>+80(SB), Y5
+	VMOVAPS Y4, Y6
+	VFMADD231PS Y5, Y3, Y6
+	VFMADD213PS Y4, Y2, Y5
+	VSUBPS Y4, Y6, Y7
+	VSUBPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+96(SB), Y8
+	VFMADD231PS Y8, Y7, Y3
+	VFMADD231PS Y8, Y4, Y2
+	VBROADCASTSS constants<>+112(SB), Y8
+	VFMADD231PS Y8, Y7, Y3
+	VFMADD231PS Y8, Y4, Y2
+	VMULPS Y3, Y3, Y4
+	VMULPS Y2, Y2, Y7
+	VBROADCASTSS constants<>+352(SB), Y8
+	VBROADCASTSS constants<>+368(SB), Y9
+	VMOVAPS Y9, Y10
+	VFMADD231PS Y4, Y8, Y10
+	VFMADD231PS Y7, Y8, Y9
+	VBROADCASTSS constants<>+384(SB), Y8
+	VBROADCASTSS constants<>+400(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y4, Y8, Y12
+	VFMADD231PS Y7, Y8, Y11
+	VBROADCASTSS constants<>+0(SB), Y8
+	VFMADD213PS Y8, Y4, Y12
+	VFMADD231PS Y7, Y11, Y8
+	VFMADD231PS Y3, Y10, Y12
+	VFMADD231PS Y2, Y9, Y8
+	VFMADD231PS Y4, Y12, Y3
+	VFMADD231PS Y7, Y8, Y2
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y5, Y5
+	VBROADCASTSS constants<>+416(SB), Y4
+	VADDPS Y4, Y6, Y7
+	VADDPS Y4, Y5, Y4
+	VFMADD231PS Y6, Y3, Y7
+	VFMADD231PS Y5, Y2, Y4
+	VBROADCASTSS constants<>+256(SB), Y2
+	VADDPS Y2, Y7, Y3
+	VADDPS Y2, Y4, Y2
+	VDIVPS Y3, Y7, Y3
+	VDIVPS Y2, Y4, Y2
+	VBROADCASTSS constants<>+176(SB), Y4
+	VANDPS Y4, Y0, Y0
+	VANDPS Y4, Y1, Y4
+	VORPS Y0, Y3, Y0
+	VORPS Y4, Y2, Y4
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y4, 32(AX)
+	VBROADCASTSS constants<>+432(SB), Y1
+	VBROADCASTSS 20(R9), Y2
+	VMOVAPS Y2, Y3
+	VFMADD231PS Y1, Y0, Y3
+	VFMADD231PS Y1, Y4, Y2
+	VBROADCASTSS 20(R9), Y1
+	VSUBPS Y0, Y1, Y5
+	VSUBPS Y4, Y1, Y1
+	VBROADCASTSS 16(R9), Y6
+	VFMADD213PS Y6, Y5, Y0
+	VFMADD231PS Y1, Y4, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VMULPS Y1, Y1, Y5
+	VMULPS Y4, Y4, Y7
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VFMADD231PS Y1, Y1, Y5
+	VFMADD231PS Y4, Y4, Y7
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VFMADD231PS Y1, Y1, Y5
+	VFMADD231PS Y4, Y4, Y7
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VFMADD231PS Y5, Y3, Y1
+	VFMADD231PS Y7, Y2, Y4
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 13 of 16.
+TEXT ·tanhJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+320(SB), Y2
+	VANDPS Y2, Y0, Y3
+	VANDPS Y2, Y1, Y2
+	VBROADCASTSS constants<>+336(SB), Y4
+	VMINPS Y3, Y4, Y3
+	VMINPS Y2, Y4, Y2
+	VADDPS Y3, Y3, Y3
+	VADDPS Y2, Y2, Y2
+	VBROADCASTSS constants<>+64(SB), Y4
+	VBROADCASTSS constants<>+80(SB), Y5
+	VMOVAPS Y4, Y6
+	VFMADD231PS Y5, Y3, Y6
+	VFMADD213PS Y4, Y2, Y5
+	VSUBPS Y4, Y6, Y7
+	VSUBPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+96(SB), Y8
+	VFMADD231PS Y8, Y7, Y3
+	VFMADD231PS Y8, Y4, Y2
+	VBROADCASTSS constants<>+112(SB), Y8
+	VFMADD231PS Y8, Y7, Y3
+	VFMADD231PS Y8, Y4, Y2
+	VMULPS Y3, Y3, Y4
+	VMULPS Y2, Y2, Y7
+	VBROADCASTSS constants<>+352(SB), Y8
+	VBROADCASTSS constants<>+368(SB), Y9
+	VMOVAPS Y9, Y10
+	VFMADD231PS Y4, Y8, Y10
+	VFMADD231PS Y7, Y8, Y9
+	VBROADCASTSS constants<>+384(SB), Y8
+	VBROADCASTSS constants<>+400(SB), Y11
+	VMOVAPS Y11, Y12
+	VFMADD231PS Y4, Y8, Y12
+	VFMADD231PS Y7, Y8, Y11
+	VBROADCASTSS constants<>+0(SB), Y8
+	VFMADD213PS Y8, Y4, Y12
+	VFMADD231PS Y7, Y11, Y8
+	VFMADD231PS Y3, Y10, Y12
+	VFMADD231PS Y2, Y9, Y8
+	VFMADD231PS Y4, Y12, Y3
+	VFMADD231PS Y7, Y8, Y2
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y5, Y5
+	VBROADCASTSS constants<>+416(SB), Y4
+	VADDPS Y4, Y6, Y7
+	VADDPS Y4, Y5, Y4
+	VFMADD231PS Y6, Y3, Y7
+	VFMADD231PS Y5, Y2, Y4
+	VBROADCASTSS constants<>+256(SB), Y2
+	VADDPS Y2, Y7, Y3
+	VADDPS Y2, Y4, Y2
+	VDIVPS Y3, Y7, Y3
+	VDIVPS Y2, Y4, Y2
+	VBROADCASTSS constants<>+176(SB), Y4
+	VANDPS Y4, Y0, Y0
+	VANDPS Y4, Y1, Y4
+	VORPS Y0, Y3, Y0
+	VORPS Y4, Y2, Y4
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y4, 32(AX)
+	VBROADCASTSS constants<>+432(SB), Y1
+	VBROADCASTSS 20(R9), Y2
+	VMOVAPS Y2, Y3
+	VFMADD231PS Y1, Y0, Y3
+	VFMADD231PS Y1, Y4, Y2
+	VBROADCASTSS 20(R9), Y1
+	VSUBPS Y0, Y1, Y5
+	VSUBPS Y4, Y1, Y1
+	VBROADCASTSS 16(R9), Y6
+	VFMADD213PS Y6, Y5, Y0
+	VFMADD231PS Y1, Y4, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VMULPS Y1, Y1, Y5
+	VMULPS Y4, Y4, Y7
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VFMADD231PS Y1, Y1, Y5
+	VFMADD231PS Y4, Y4, Y7
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VFMADD231PS Y1, Y1, Y5
+	VFMADD231PS Y4, Y4, Y7
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VFMADD231PS Y1, Y1, Y5
+	VFMADD231PS Y4, Y4, Y7
+	VMULPS Y1, Y0, Y1
+	VMULPS Y4, Y6, Y4
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y4
+	VFMADD231PS Y5, Y3, Y1
+	VFMADD231PS Y7, Y2, Y4
 	VMULPS Y1, Y0, Y1
 	VMULPS Y4, Y6, Y4
 	VMOVUPS Y1, 0(BX)
@@ -9279,7 +11031,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sinJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet1WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -9417,7 +11169,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sinJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet2WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -9568,7 +11320,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sinJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet3WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -9732,7 +11484,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sinJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet4WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -9896,6 +11648,606 @@ skip3:
 	VMULPS Y5, Y3, Y5
 	VFMADD231PS Y7, Y0, Y1
 	VFMADD231PS Y6, Y2, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sinJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+320(SB), Y2
+	VANDPS Y2, Y0, Y3
+	VANDPS Y2, Y1, Y2
+	VADDPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+480(SB), Y3
+	VCMPPS $0x15, Y3, Y2, Y3
+	VTESTPS Y3, Y3
+	JNE leave1
+	VBROADCASTSS constants<>+496(SB), Y2
+	VBROADCASTSS constants<>+512(SB), Y3
+	VMOVAPS Y2, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VFMADD213PS Y2, Y1, Y3
+	VSUBPS Y2, Y4, Y5
+	VSUBPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+528(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VBROADCASTSS constants<>+544(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VPSLLD $31, Y4, Y4
+	VPSLLD $31, Y3, Y3
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y5
+	VXORPS Y4, Y0, Y0
+	VXORPS Y3, Y1, Y1
+	VMULPS Y0, Y2, Y6
+	VMULPS Y1, Y5, Y7
+	VBROADCASTSS constants<>+560(SB), Y8
+	VBROADCASTSS constants<>+576(SB), Y9
+	VMOVAPS Y9, Y10
+	VFMADD231PS Y2, Y8, Y10
+	VFMADD231PS Y5, Y8, Y9
+	VBROADCASTSS constants<>+592(SB), Y8
+	VFMADD213PS Y8, Y2, Y10
+	VFMADD231PS Y5, Y9, Y8
+	VBROADCASTSS constants<>+608(SB), Y9
+	VFMADD213PS Y9, Y2, Y10
+	VFMADD231PS Y5, Y8, Y9
+	VFMADD231PS Y10, Y6, Y0
+	VFMADD231PS Y9, Y7, Y1
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	VBROADCASTSS constants<>+624(SB), Y6
+	VBROADCASTSS constants<>+640(SB), Y7
+	VMOVAPS Y7, Y8
+	VFMADD231PS Y2, Y6, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+656(SB), Y6
+	VFMADD213PS Y6, Y2, Y8
+	VFMADD231PS Y5, Y7, Y6
+	VBROADCASTSS constants<>+672(SB), Y7
+	VFMADD213PS Y7, Y2, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+688(SB), Y6
+	VFMADD213PS Y6, Y2, Y8
+	VFMADD231PS Y5, Y7, Y6
+	VBROADCASTSS constants<>+144(SB), Y7
+	VFMADD213PS Y7, Y2, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VXORPS Y4, Y8, Y4
+	VXORPS Y3, Y7, Y3
+	VBROADCASTSS constants<>+176(SB), Y2
+	VXORPS Y2, Y0, Y0
+	VXORPS Y2, Y1, Y2
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSS constants<>+176(SB), Y1
+	VXORPS Y1, Y4, Y5
+	VXORPS Y1, Y3, Y1
+	VMOVUPS Y4, 0(SI)
+	VMOVUPS Y3, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y2, 32(R8)
+	ADDQ R10, R8
+	VMOVUPS Y5, 0(R8)
+	VMOVUPS Y1, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VMULPS Y1, Y1, Y6
+	VMULPS Y5, Y5, Y7
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VFMADD231PS Y6, Y0, Y1
+	VFMADD231PS Y7, Y2, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sinJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+320(SB), Y2
+	VANDPS Y2, Y0, Y3
+	VANDPS Y2, Y1, Y2
+	VADDPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+480(SB), Y3
+	VCMPPS $0x15, Y3, Y2, Y3
+	VTESTPS Y3, Y3
+	JNE leave1
+	VBROADCASTSS constants<>+496(SB), Y2
+	VBROADCASTSS constants<>+512(SB), Y3
+	VMOVAPS Y2, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VFMADD213PS Y2, Y1, Y3
+	VSUBPS Y2, Y4, Y5
+	VSUBPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+528(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VBROADCASTSS constants<>+544(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VPSLLD $31, Y4, Y4
+	VPSLLD $31, Y3, Y3
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y5
+	VXORPS Y4, Y0, Y0
+	VXORPS Y3, Y1, Y1
+	VMULPS Y0, Y2, Y6
+	VMULPS Y1, Y5, Y7
+	VBROADCASTSS constants<>+560(SB), Y8
+	VBROADCASTSS constants<>+576(SB), Y9
+	VMOVAPS Y9, Y10
+	VFMADD231PS Y2, Y8, Y10
+	VFMADD231PS Y5, Y8, Y9
+	VBROADCASTSS constants<>+592(SB), Y8
+	VFMADD213PS Y8, Y2, Y10
+	VFMADD231PS Y5, Y9, Y8
+	VBROADCASTSS constants<>+608(SB), Y9
+	VFMADD213PS Y9, Y2, Y10
+	VFMADD231PS Y5, Y8, Y9
+	VFMADD231PS Y10, Y6, Y0
+	VFMADD231PS Y9, Y7, Y1
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	VBROADCASTSS constants<>+624(SB), Y6
+	VBROADCASTSS constants<>+640(SB), Y7
+	VMOVAPS Y7, Y8
+	VFMADD231PS Y2, Y6, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+656(SB), Y6
+	VFMADD213PS Y6, Y2, Y8
+	VFMADD231PS Y5, Y7, Y6
+	VBROADCASTSS constants<>+672(SB), Y7
+	VFMADD213PS Y7, Y2, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+688(SB), Y6
+	VFMADD213PS Y6, Y2, Y8
+	VFMADD231PS Y5, Y7, Y6
+	VBROADCASTSS constants<>+144(SB), Y7
+	VFMADD213PS Y7, Y2, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VXORPS Y4, Y8, Y4
+	VXORPS Y3, Y7, Y3
+	VBROADCASTSS constants<>+176(SB), Y2
+	VXORPS Y2, Y0, Y0
+	VXORPS Y2, Y1, Y2
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSS constants<>+176(SB), Y1
+	VXORPS Y1, Y4, Y5
+	VXORPS Y1, Y3, Y1
+	VMOVUPS Y4, 0(SI)
+	VMOVUPS Y3, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y2, 32(R8)
+	ADDQ R10, R8
+	VMOVUPS Y5, 0(R8)
+	VMOVUPS Y1, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VMULPS Y1, Y1, Y6
+	VMULPS Y5, Y5, Y7
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VFMADD231PS Y1, Y1, Y6
+	VFMADD231PS Y5, Y5, Y7
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VFMADD231PS Y6, Y0, Y1
+	VFMADD231PS Y7, Y2, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sinJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+320(SB), Y2
+	VANDPS Y2, Y0, Y3
+	VANDPS Y2, Y1, Y2
+	VADDPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+480(SB), Y3
+	VCMPPS $0x15, Y3, Y2, Y3
+	VTESTPS Y3, Y3
+	JNE leave1
+	VBROADCASTSS constants<>+496(SB), Y2
+	VBROADCASTSS constants<>+512(SB), Y3
+	VMOVAPS Y2, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VFMADD213PS Y2, Y1, Y3
+	VSUBPS Y2, Y4, Y5
+	VSUBPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+528(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VBROADCASTSS constants<>+544(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VPSLLD $31, Y4, Y4
+	VPSLLD $31, Y3, Y3
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y5
+	VXORPS Y4, Y0, Y0
+	VXORPS Y3, Y1, Y1
+	VMULPS Y0, Y2, Y6
+	VMULPS Y1, Y5, Y7
+	VBROADCASTSS constants<>+560(SB), Y8
+	VBROADCASTSS constants<>+576(SB), Y9
+	VMOVAPS Y9, Y10
+	VFMADD231PS Y2, Y8, Y10
+	VFMADD231PS Y5, Y8, Y9
+	VBROADCASTSS constants<>+592(SB), Y8
+	VFMADD213PS Y8, Y2, Y10
+	VFMADD231PS Y5, Y9, Y8
+	VBROADCASTSS constants<>+608(SB), Y9
+	VFMADD213PS Y9, Y2, Y10
+	VFMADD231PS Y5, Y8, Y9
+	VFMADD231PS Y10, Y6, Y0
+	VFMADD231PS Y9, Y7, Y1
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	VBROADCASTSS constants<>+624(SB), Y6
+	VBROADCASTSS constants<>+640(SB), Y7
+	VMOVAPS Y7, Y8
+	VFMADD231PS Y2, Y6, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+656(SB), Y6
+	VFMADD213PS Y6, Y2, Y8
+	VFMADD231PS Y5, Y7, Y6
+	VBROADCASTSS constants<>+672(SB), Y7
+	VFMADD213PS Y7, Y2, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+688(SB), Y6
+	VFMADD213PS Y6, Y2, Y8
+	VFMADD231PS Y5, Y7, Y6
+	VBROADCASTSS constants<>+144(SB), Y7
+	VFMADD213PS Y7, Y2, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VXORPS Y4, Y8, Y4
+	VXORPS Y3, Y7, Y3
+	VBROADCASTSS constants<>+176(SB), Y2
+	VXORPS Y2, Y0, Y0
+	VXORPS Y2, Y1, Y2
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSS constants<>+176(SB), Y1
+	VXORPS Y1, Y4, Y5
+	VXORPS Y1, Y3, Y1
+	VMOVUPS Y4, 0(SI)
+	VMOVUPS Y3, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y2, 32(R8)
+	ADDQ R10, R8
+	VMOVUPS Y5, 0(R8)
+	VMOVUPS Y1, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VMULPS Y1, Y1, Y6
+	VMULPS Y5, Y5, Y7
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VFMADD231PS Y1, Y1, Y6
+	VFMADD231PS Y5, Y5, Y7
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VFMADD231PS Y1, Y1, Y6
+	VFMADD231PS Y5, Y5, Y7
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VFMADD231PS Y6, Y0, Y1
+	VFMADD231PS Y7, Y2, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sinJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 32(CX), Y1
+	VBROADCASTSS constants<>+320(SB), Y2
+	VANDPS Y2, Y0, Y3
+	VANDPS Y2, Y1, Y2
+	VADDPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+480(SB), Y3
+	VCMPPS $0x15, Y3, Y2, Y3
+	VTESTPS Y3, Y3
+	JNE leave1
+	VBROADCASTSS constants<>+496(SB), Y2
+	VBROADCASTSS constants<>+512(SB), Y3
+	VMOVAPS Y2, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VFMADD213PS Y2, Y1, Y3
+	VSUBPS Y2, Y4, Y5
+	VSUBPS Y2, Y3, Y2
+	VBROADCASTSS constants<>+528(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VBROADCASTSS constants<>+544(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD231PS Y6, Y2, Y1
+	VPSLLD $31, Y4, Y4
+	VPSLLD $31, Y3, Y3
+	VMULPS Y0, Y0, Y2
+	VMULPS Y1, Y1, Y5
+	VXORPS Y4, Y0, Y0
+	VXORPS Y3, Y1, Y1
+	VMULPS Y0, Y2, Y6
+	VMULPS Y1, Y5, Y7
+	VBROADCASTSS constants<>+560(SB), Y8
+	VBROADCASTSS constants<>+576(SB), Y9
+	VMOVAPS Y9, Y10
+	VFMADD231PS Y2, Y8, Y10
+	VFMADD231PS Y5, Y8, Y9
+	VBROADCASTSS constants<>+592(SB), Y8
+	VFMADD213PS Y8, Y2, Y10
+	VFMADD231PS Y5, Y9, Y8
+	VBROADCASTSS constants<>+608(SB), Y9
+	VFMADD213PS Y9, Y2, Y10
+	VFMADD231PS Y5, Y8, Y9
+	VFMADD231PS Y10, Y6, Y0
+	VFMADD231PS Y9, Y7, Y1
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	VBROADCASTSS constants<>+624(SB), Y6
+	VBROADCASTSS constants<>+640(SB), Y7
+	VMOVAPS Y7, Y8
+	VFMADD231PS Y2, Y6, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+656(SB), Y6
+	VFMADD213PS Y6, Y2, Y8
+	VFMADD231PS Y5, Y7, Y6
+	VBROADCASTSS constants<>+672(SB), Y7
+	VFMADD213PS Y7, Y2, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VBROADCASTSS constants<>+688(SB), Y6
+	VFMADD213PS Y6, Y2, Y8
+	VFMADD231PS Y5, Y7, Y6
+	VBROADCASTSS constants<>+144(SB), Y7
+	VFMADD213PS Y7, Y2, Y8
+	VFMADD231PS Y5, Y6, Y7
+	VXORPS Y4, Y8, Y4
+	VXORPS Y3, Y7, Y3
+	VBROADCASTSS constants<>+176(SB), Y2
+	VXORPS Y2, Y0, Y0
+	VXORPS Y2, Y1, Y2
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSS constants<>+176(SB), Y1
+	VXORPS Y1, Y4, Y5
+	VXORPS Y1, Y3, Y1
+	VMOVUPS Y4, 0(SI)
+	VMOVUPS Y3, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y2, 32(R8)
+	ADDQ R10, R8
+	VMOVUPS Y5, 0(R8)
+	VMOVUPS Y1, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VMULPS Y1, Y1, Y6
+	VMULPS Y5, Y5, Y7
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VFMADD231PS Y1, Y1, Y6
+	VFMADD231PS Y5, Y5, Y7
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VFMADD231PS Y1, Y1, Y6
+	VFMADD231PS Y5, Y5, Y7
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VFMADD231PS Y1, Y1, Y6
+	VFMADD231PS Y5, Y5, Y7
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(DX), Y1
+	VMOVUPS 32(DX), Y5
+	VMULPS Y1, Y4, Y1
+	VMULPS Y5, Y3, Y5
+	VFMADD231PS Y6, Y0, Y1
+	VFMADD231PS Y7, Y2, Y5
 	VMOVUPS Y1, 0(BX)
 	VMOVUPS Y5, 32(BX)
 	ADDQ $64, AX
@@ -10387,7 +12739,7 @@ bundle1:
 	RET
 
 // Vector registers: 12 of 16.
-TEXT ·adjointJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet1WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -10482,7 +12834,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·adjointJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet2WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -10597,7 +12949,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·adjointJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet3WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -10732,7 +13084,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·adjointJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet4WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -10866,6 +13218,476 @@ bundle1:
 	VMOVUPS 32(R8), Y11
 	VFMADD231PS Y10, Y6, Y2
 	VFMADD231PS Y11, Y7, Y3
+	VMULPS Y4, Y0, Y4
+	VMULPS Y5, Y1, Y5
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y0
+	VMOVUPS 32(R8), Y1
+	VFMADD231PS Y0, Y8, Y2
+	VFMADD231PS Y1, Y9, Y3
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·adjointJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 32(R8), Y3
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMULPS Y4, Y2, Y4
+	VMULPS Y5, Y3, Y5
+	VADDPS Y4, Y4, Y4
+	VADDPS Y5, Y5, Y5
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VMULPS Y6, Y2, Y8
+	VMULPS Y7, Y3, Y9
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	VMULPS Y6, Y6, Y10
+	VMULPS Y7, Y7, Y11
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	VMOVUPS 0(AX), Y2
+	VMOVUPS 32(AX), Y3
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y4
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y4, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y10, Y4, Y10
+	VMULPS Y11, Y5, Y11
+	MOVQ SI, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y6
+	VMOVUPS 32(R8), Y7
+	VFMADD231PS Y6, Y10, Y2
+	VFMADD231PS Y7, Y11, Y3
+	VMULPS Y4, Y0, Y4
+	VMULPS Y5, Y1, Y5
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y0
+	VMOVUPS 32(R8), Y1
+	VFMADD231PS Y0, Y8, Y2
+	VFMADD231PS Y1, Y9, Y3
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·adjointJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 32(R8), Y3
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMULPS Y4, Y2, Y4
+	VMULPS Y5, Y3, Y5
+	VADDPS Y4, Y4, Y4
+	VADDPS Y5, Y5, Y5
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VMULPS Y6, Y2, Y8
+	VMULPS Y7, Y3, Y9
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	VMULPS Y6, Y6, Y10
+	VMULPS Y7, Y7, Y11
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y2, Y8
+	VFMADD231PS Y7, Y3, Y9
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	VMOVUPS 0(AX), Y2
+	VMOVUPS 32(AX), Y3
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y4
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y4, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y10, Y4, Y10
+	VMULPS Y11, Y5, Y11
+	MOVQ SI, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y6
+	VMOVUPS 32(R8), Y7
+	VFMADD231PS Y6, Y10, Y2
+	VFMADD231PS Y7, Y11, Y3
+	VMULPS Y4, Y0, Y4
+	VMULPS Y5, Y1, Y5
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y0
+	VMOVUPS 32(R8), Y1
+	VFMADD231PS Y0, Y8, Y2
+	VFMADD231PS Y1, Y9, Y3
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·adjointJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 32(R8), Y3
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMULPS Y4, Y2, Y4
+	VMULPS Y5, Y3, Y5
+	VADDPS Y4, Y4, Y4
+	VADDPS Y5, Y5, Y5
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VMULPS Y6, Y2, Y8
+	VMULPS Y7, Y3, Y9
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	VMULPS Y6, Y6, Y10
+	VMULPS Y7, Y7, Y11
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y2, Y8
+	VFMADD231PS Y7, Y3, Y9
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y2, Y8
+	VFMADD231PS Y7, Y3, Y9
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	VMOVUPS 0(AX), Y2
+	VMOVUPS 32(AX), Y3
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y4
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y4, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y10, Y4, Y10
+	VMULPS Y11, Y5, Y11
+	MOVQ SI, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y6
+	VMOVUPS 32(R8), Y7
+	VFMADD231PS Y6, Y10, Y2
+	VFMADD231PS Y7, Y11, Y3
+	VMULPS Y4, Y0, Y4
+	VMULPS Y5, Y1, Y5
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y0
+	VMOVUPS 32(R8), Y1
+	VFMADD231PS Y0, Y8, Y2
+	VFMADD231PS Y1, Y9, Y3
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·adjointJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 32(R8), Y3
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMULPS Y4, Y2, Y4
+	VMULPS Y5, Y3, Y5
+	VADDPS Y4, Y4, Y4
+	VADDPS Y5, Y5, Y5
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VMULPS Y6, Y2, Y8
+	VMULPS Y7, Y3, Y9
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	VMULPS Y6, Y6, Y10
+	VMULPS Y7, Y7, Y11
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y2, Y8
+	VFMADD231PS Y7, Y3, Y9
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y2, Y8
+	VFMADD231PS Y7, Y3, Y9
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y2, Y8
+	VFMADD231PS Y7, Y3, Y9
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	VMOVUPS 0(AX), Y2
+	VMOVUPS 32(AX), Y3
+	VMULPS Y2, Y0, Y2
+	VMULPS Y3, Y1, Y3
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y4
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y4, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y10, Y4, Y10
+	VMULPS Y11, Y5, Y11
+	MOVQ SI, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y6
+	VMOVUPS 32(R8), Y7
+	VFMADD231PS Y6, Y10, Y2
+	VFMADD231PS Y7, Y11, Y3
 	VMULPS Y4, Y0, Y4
 	VMULPS Y5, Y1, Y5
 	VMOVUPS Y4, 0(BX)
@@ -11431,7 +14253,7 @@ bundle1:
 	RET
 
 // Vector registers: 12 of 16.
-TEXT ·logisticAdjointJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet1WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -11532,7 +14354,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·logisticAdjointJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet2WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -11653,7 +14475,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·logisticAdjointJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet3WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -11794,7 +14616,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·logisticAdjointJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet4WeightedAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -11932,6 +14754,500 @@ bundle1:
 	VBROADCASTSS constants<>+432(SB), Y10
 	VFMADD231PS Y10, Y6, Y1
 	VFMADD231PS Y10, Y7, Y2
+	VMULPS Y3, Y0, Y3
+	VMULPS Y5, Y4, Y5
+	VMOVUPS Y3, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y3
+	VBROADCASTSS constants<>+432(SB), Y4
+	VBROADCASTSS 20(R9), Y5
+	VFMADD213PS Y5, Y4, Y0
+	VFMADD231PS Y4, Y3, Y5
+	VFMADD231PS Y0, Y8, Y1
+	VFMADD231PS Y5, Y9, Y2
+	VMOVUPS Y1, 0(AX)
+	VMOVUPS Y2, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·logisticAdjointJet1LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VBROADCASTSS 20(R9), Y2
+	VSUBPS Y0, Y2, Y3
+	VSUBPS Y1, Y2, Y2
+	VBROADCASTSS 16(R9), Y4
+	VFMADD213PS Y4, Y3, Y0
+	VFMADD231PS Y2, Y1, Y4
+	VMOVUPS 0(SI), Y1
+	VMOVUPS 32(SI), Y2
+	VBROADCASTSS constants<>+432(SB), Y3
+	VBROADCASTSS 20(R9), Y5
+	VFMADD213PS Y5, Y3, Y1
+	VFMADD231PS Y3, Y2, Y5
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 32(R8), Y3
+	VMULPS Y2, Y1, Y2
+	VMULPS Y3, Y5, Y3
+	VADDPS Y2, Y2, Y2
+	VADDPS Y3, Y3, Y3
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y1
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VMULPS Y6, Y1, Y8
+	VMULPS Y7, Y5, Y9
+	VMULPS Y1, Y0, Y1
+	VMULPS Y5, Y4, Y5
+	VMULPS Y6, Y6, Y10
+	VMULPS Y7, Y7, Y11
+	VFMADD231PS Y6, Y2, Y1
+	VFMADD231PS Y7, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS 0(AX), Y1
+	VMOVUPS 32(AX), Y2
+	VMULPS Y1, Y0, Y1
+	VMULPS Y2, Y4, Y2
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y3
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y3, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y10, Y3, Y10
+	VMULPS Y11, Y5, Y11
+	VBROADCASTSS constants<>+432(SB), Y6
+	VFMADD231PS Y6, Y10, Y1
+	VFMADD231PS Y6, Y11, Y2
+	VMULPS Y3, Y0, Y3
+	VMULPS Y5, Y4, Y5
+	VMOVUPS Y3, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y3
+	VBROADCASTSS constants<>+432(SB), Y4
+	VBROADCASTSS 20(R9), Y5
+	VFMADD213PS Y5, Y4, Y0
+	VFMADD231PS Y4, Y3, Y5
+	VFMADD231PS Y0, Y8, Y1
+	VFMADD231PS Y5, Y9, Y2
+	VMOVUPS Y1, 0(AX)
+	VMOVUPS Y2, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·logisticAdjointJet2LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VBROADCASTSS 20(R9), Y2
+	VSUBPS Y0, Y2, Y3
+	VSUBPS Y1, Y2, Y2
+	VBROADCASTSS 16(R9), Y4
+	VFMADD213PS Y4, Y3, Y0
+	VFMADD231PS Y2, Y1, Y4
+	VMOVUPS 0(SI), Y1
+	VMOVUPS 32(SI), Y2
+	VBROADCASTSS constants<>+432(SB), Y3
+	VBROADCASTSS 20(R9), Y5
+	VFMADD213PS Y5, Y3, Y1
+	VFMADD231PS Y3, Y2, Y5
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 32(R8), Y3
+	VMULPS Y2, Y1, Y2
+	VMULPS Y3, Y5, Y3
+	VADDPS Y2, Y2, Y2
+	VADDPS Y3, Y3, Y3
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y1
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VMULPS Y6, Y1, Y8
+	VMULPS Y7, Y5, Y9
+	VMULPS Y1, Y0, Y1
+	VMULPS Y5, Y4, Y5
+	VMULPS Y6, Y6, Y10
+	VMULPS Y7, Y7, Y11
+	VFMADD231PS Y6, Y2, Y1
+	VFMADD231PS Y7, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y1
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y1, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y1, Y0, Y1
+	VMULPS Y5, Y4, Y5
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y2, Y1
+	VFMADD231PS Y7, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS 0(AX), Y1
+	VMOVUPS 32(AX), Y2
+	VMULPS Y1, Y0, Y1
+	VMULPS Y2, Y4, Y2
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y3
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y3, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y10, Y3, Y10
+	VMULPS Y11, Y5, Y11
+	VBROADCASTSS constants<>+432(SB), Y6
+	VFMADD231PS Y6, Y10, Y1
+	VFMADD231PS Y6, Y11, Y2
+	VMULPS Y3, Y0, Y3
+	VMULPS Y5, Y4, Y5
+	VMOVUPS Y3, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y3
+	VBROADCASTSS constants<>+432(SB), Y4
+	VBROADCASTSS 20(R9), Y5
+	VFMADD213PS Y5, Y4, Y0
+	VFMADD231PS Y4, Y3, Y5
+	VFMADD231PS Y0, Y8, Y1
+	VFMADD231PS Y5, Y9, Y2
+	VMOVUPS Y1, 0(AX)
+	VMOVUPS Y2, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·logisticAdjointJet3LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VBROADCASTSS 20(R9), Y2
+	VSUBPS Y0, Y2, Y3
+	VSUBPS Y1, Y2, Y2
+	VBROADCASTSS 16(R9), Y4
+	VFMADD213PS Y4, Y3, Y0
+	VFMADD231PS Y2, Y1, Y4
+	VMOVUPS 0(SI), Y1
+	VMOVUPS 32(SI), Y2
+	VBROADCASTSS constants<>+432(SB), Y3
+	VBROADCASTSS 20(R9), Y5
+	VFMADD213PS Y5, Y3, Y1
+	VFMADD231PS Y3, Y2, Y5
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 32(R8), Y3
+	VMULPS Y2, Y1, Y2
+	VMULPS Y3, Y5, Y3
+	VADDPS Y2, Y2, Y2
+	VADDPS Y3, Y3, Y3
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y1
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VMULPS Y6, Y1, Y8
+	VMULPS Y7, Y5, Y9
+	VMULPS Y1, Y0, Y1
+	VMULPS Y5, Y4, Y5
+	VMULPS Y6, Y6, Y10
+	VMULPS Y7, Y7, Y11
+	VFMADD231PS Y6, Y2, Y1
+	VFMADD231PS Y7, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y1
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y1, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y1, Y0, Y1
+	VMULPS Y5, Y4, Y5
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y2, Y1
+	VFMADD231PS Y7, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y1
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y1, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y1, Y0, Y1
+	VMULPS Y5, Y4, Y5
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y2, Y1
+	VFMADD231PS Y7, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS 0(AX), Y1
+	VMOVUPS 32(AX), Y2
+	VMULPS Y1, Y0, Y1
+	VMULPS Y2, Y4, Y2
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y3
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y3, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y10, Y3, Y10
+	VMULPS Y11, Y5, Y11
+	VBROADCASTSS constants<>+432(SB), Y6
+	VFMADD231PS Y6, Y10, Y1
+	VFMADD231PS Y6, Y11, Y2
+	VMULPS Y3, Y0, Y3
+	VMULPS Y5, Y4, Y5
+	VMOVUPS Y3, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y3
+	VBROADCASTSS constants<>+432(SB), Y4
+	VBROADCASTSS 20(R9), Y5
+	VFMADD213PS Y5, Y4, Y0
+	VFMADD231PS Y4, Y3, Y5
+	VFMADD231PS Y0, Y8, Y1
+	VFMADD231PS Y5, Y9, Y2
+	VMOVUPS Y1, 0(AX)
+	VMOVUPS Y2, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·logisticAdjointJet4LaplacianAVX2Float32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VBROADCASTSS 20(R9), Y2
+	VSUBPS Y0, Y2, Y3
+	VSUBPS Y1, Y2, Y2
+	VBROADCASTSS 16(R9), Y4
+	VFMADD213PS Y4, Y3, Y0
+	VFMADD231PS Y2, Y1, Y4
+	VMOVUPS 0(SI), Y1
+	VMOVUPS 32(SI), Y2
+	VBROADCASTSS constants<>+432(SB), Y3
+	VBROADCASTSS 20(R9), Y5
+	VFMADD213PS Y5, Y3, Y1
+	VFMADD231PS Y3, Y2, Y5
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 32(R8), Y3
+	VMULPS Y2, Y1, Y2
+	VMULPS Y3, Y5, Y3
+	VADDPS Y2, Y2, Y2
+	VADDPS Y3, Y3, Y3
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y1
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VMULPS Y6, Y1, Y8
+	VMULPS Y7, Y5, Y9
+	VMULPS Y1, Y0, Y1
+	VMULPS Y5, Y4, Y5
+	VMULPS Y6, Y6, Y10
+	VMULPS Y7, Y7, Y11
+	VFMADD231PS Y6, Y2, Y1
+	VFMADD231PS Y7, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y1
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y1, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y1, Y0, Y1
+	VMULPS Y5, Y4, Y5
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y2, Y1
+	VFMADD231PS Y7, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y1
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y1, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y1, Y0, Y1
+	VMULPS Y5, Y4, Y5
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y2, Y1
+	VFMADD231PS Y7, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y1
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y1, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y1, Y0, Y1
+	VMULPS Y5, Y4, Y5
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y2, Y1
+	VFMADD231PS Y7, Y3, Y5
+	VMOVUPS Y1, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS 0(AX), Y1
+	VMOVUPS 32(AX), Y2
+	VMULPS Y1, Y0, Y1
+	VMULPS Y2, Y4, Y2
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPS 0(BX), Y3
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VFMADD231PS Y6, Y3, Y8
+	VFMADD231PS Y7, Y5, Y9
+	VMULPS Y10, Y3, Y10
+	VMULPS Y11, Y5, Y11
+	VBROADCASTSS constants<>+432(SB), Y6
+	VFMADD231PS Y6, Y10, Y1
+	VFMADD231PS Y6, Y11, Y2
 	VMULPS Y3, Y0, Y3
 	VMULPS Y5, Y4, Y5
 	VMOVUPS Y3, 0(BX)

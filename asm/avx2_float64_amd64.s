@@ -43,52 +43,76 @@ DATA ·avx2Float64+(Kernels_jetForward+8)(SB)/8, $·sigmoidJet1AVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_jetForward+16)(SB)/8, $·sigmoidJet2AVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_jetForward+24)(SB)/8, $·sigmoidJet3AVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_jetForward+32)(SB)/8, $·sigmoidJet4AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+48)(SB)/8, $·sigmoidJet1LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+56)(SB)/8, $·sigmoidJet2LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+64)(SB)/8, $·sigmoidJet3LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+72)(SB)/8, $·sigmoidJet4LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+88)(SB)/8, $·swishJet1AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+96)(SB)/8, $·swishJet2AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+104)(SB)/8, $·swishJet3AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+112)(SB)/8, $·swishJet4AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+128)(SB)/8, $·swishJet1LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+136)(SB)/8, $·swishJet2LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+144)(SB)/8, $·swishJet3LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+152)(SB)/8, $·swishJet4LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+168)(SB)/8, $·tanhJet1AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+176)(SB)/8, $·tanhJet2AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+184)(SB)/8, $·tanhJet3AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+192)(SB)/8, $·tanhJet4AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+208)(SB)/8, $·tanhJet1LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+216)(SB)/8, $·tanhJet2LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+224)(SB)/8, $·tanhJet3LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+232)(SB)/8, $·tanhJet4LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+248)(SB)/8, $·sinJet1AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+256)(SB)/8, $·sinJet2AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+264)(SB)/8, $·sinJet3AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+272)(SB)/8, $·sinJet4AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+288)(SB)/8, $·sinJet1LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+296)(SB)/8, $·sinJet2LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+304)(SB)/8, $·sinJet3LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetForward+312)(SB)/8, $·sinJet4LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+48)(SB)/8, $·sigmoidJet1WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+56)(SB)/8, $·sigmoidJet2WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+64)(SB)/8, $·sigmoidJet3WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+72)(SB)/8, $·sigmoidJet4WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+88)(SB)/8, $·sigmoidJet1LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+96)(SB)/8, $·sigmoidJet2LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+104)(SB)/8, $·sigmoidJet3LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+112)(SB)/8, $·sigmoidJet4LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+128)(SB)/8, $·swishJet1AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+136)(SB)/8, $·swishJet2AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+144)(SB)/8, $·swishJet3AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+152)(SB)/8, $·swishJet4AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+168)(SB)/8, $·swishJet1WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+176)(SB)/8, $·swishJet2WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+184)(SB)/8, $·swishJet3WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+192)(SB)/8, $·swishJet4WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+208)(SB)/8, $·swishJet1LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+216)(SB)/8, $·swishJet2LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+224)(SB)/8, $·swishJet3LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+232)(SB)/8, $·swishJet4LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+248)(SB)/8, $·tanhJet1AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+256)(SB)/8, $·tanhJet2AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+264)(SB)/8, $·tanhJet3AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+272)(SB)/8, $·tanhJet4AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+288)(SB)/8, $·tanhJet1WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+296)(SB)/8, $·tanhJet2WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+304)(SB)/8, $·tanhJet3WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+312)(SB)/8, $·tanhJet4WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+328)(SB)/8, $·tanhJet1LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+336)(SB)/8, $·tanhJet2LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+344)(SB)/8, $·tanhJet3LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+352)(SB)/8, $·tanhJet4LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+368)(SB)/8, $·sinJet1AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+376)(SB)/8, $·sinJet2AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+384)(SB)/8, $·sinJet3AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+392)(SB)/8, $·sinJet4AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+408)(SB)/8, $·sinJet1WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+416)(SB)/8, $·sinJet2WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+424)(SB)/8, $·sinJet3WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+432)(SB)/8, $·sinJet4WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+448)(SB)/8, $·sinJet1LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+456)(SB)/8, $·sinJet2LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+464)(SB)/8, $·sinJet3LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetForward+472)(SB)/8, $·sinJet4LaplacianAVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_jetAdjoint+0)(SB)/8, $·adjointJet0AVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_jetAdjoint+8)(SB)/8, $·adjointJet1AVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_jetAdjoint+16)(SB)/8, $·adjointJet2AVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_jetAdjoint+24)(SB)/8, $·adjointJet3AVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_jetAdjoint+32)(SB)/8, $·adjointJet4AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+48)(SB)/8, $·adjointJet1LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+56)(SB)/8, $·adjointJet2LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+64)(SB)/8, $·adjointJet3LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+72)(SB)/8, $·adjointJet4LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+80)(SB)/8, $·logisticAdjointJet0AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+88)(SB)/8, $·logisticAdjointJet1AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+96)(SB)/8, $·logisticAdjointJet2AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+104)(SB)/8, $·logisticAdjointJet3AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+112)(SB)/8, $·logisticAdjointJet4AVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+128)(SB)/8, $·logisticAdjointJet1LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+136)(SB)/8, $·logisticAdjointJet2LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+144)(SB)/8, $·logisticAdjointJet3LaplacianAVX2Float64<>(SB)
-DATA ·avx2Float64+(Kernels_jetAdjoint+152)(SB)/8, $·logisticAdjointJet4LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+48)(SB)/8, $·adjointJet1WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+56)(SB)/8, $·adjointJet2WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+64)(SB)/8, $·adjointJet3WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+72)(SB)/8, $·adjointJet4WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+88)(SB)/8, $·adjointJet1LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+96)(SB)/8, $·adjointJet2LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+104)(SB)/8, $·adjointJet3LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+112)(SB)/8, $·adjointJet4LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+120)(SB)/8, $·logisticAdjointJet0AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+128)(SB)/8, $·logisticAdjointJet1AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+136)(SB)/8, $·logisticAdjointJet2AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+144)(SB)/8, $·logisticAdjointJet3AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+152)(SB)/8, $·logisticAdjointJet4AVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+168)(SB)/8, $·logisticAdjointJet1WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+176)(SB)/8, $·logisticAdjointJet2WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+184)(SB)/8, $·logisticAdjointJet3WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+192)(SB)/8, $·logisticAdjointJet4WeightedAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+208)(SB)/8, $·logisticAdjointJet1LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+216)(SB)/8, $·logisticAdjointJet2LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+224)(SB)/8, $·logisticAdjointJet3LaplacianAVX2Float64<>(SB)
+DATA ·avx2Float64+(Kernels_jetAdjoint+232)(SB)/8, $·logisticAdjointJet4LaplacianAVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_interpret+0)(SB)/8, $·interpretAVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_stop+0)(SB)/8, $·stopAVX2Float64<>(SB)
 DATA ·avx2Float64+(Kernels_ops+0)(SB)/8, $·opFillAVX2Float64<>(SB)
@@ -6260,7 +6284,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sigmoidJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet1WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -6385,7 +6409,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sigmoidJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet2WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -6523,7 +6547,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sigmoidJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet3WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -6674,7 +6698,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sigmoidJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet4WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -6823,6 +6847,554 @@ bundle2:
 	VMOVUPD 32(DX), Y2
 	VFMADD231PD Y7, Y3, Y0
 	VFMADD231PD Y4, Y1, Y2
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sigmoidJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VMAXPD Y0, Y2, Y0
+	VMAXPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+48(SB), Y2
+	VMINPD Y0, Y2, Y0
+	VMINPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VMOVAPD Y2, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VFMADD213PD Y2, Y1, Y3
+	VSUBPD Y2, Y4, Y5
+	VSUBPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+96(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBROADCASTSD constants<>+144(SB), Y7
+	VMOVAPD Y7, Y8
+	VFMADD231PD Y2, Y6, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+160(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+192(SB), Y6
+	VBROADCASTSD constants<>+208(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y2, Y6, Y10
+	VFMADD231PD Y5, Y6, Y9
+	VBROADCASTSD constants<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y10
+	VFMADD231PD Y5, Y9, Y6
+	VBROADCASTSD constants<>+224(SB), Y2
+	VXORPD Y2, Y0, Y5
+	VXORPD Y2, Y1, Y2
+	VFMADD213PD Y8, Y10, Y5
+	VFMADD213PD Y7, Y6, Y2
+	VFMADD231PD Y10, Y0, Y8
+	VFMADD231PD Y6, Y1, Y7
+	VPSLLQ $52, Y4, Y4
+	VPSLLQ $52, Y3, Y3
+	VMULPD Y4, Y8, Y4
+	VMULPD Y3, Y7, Y3
+	VADDPD Y5, Y4, Y5
+	VADDPD Y2, Y3, Y2
+	VDIVPD Y5, Y4, Y5
+	VDIVPD Y2, Y3, Y2
+	VMOVUPD Y5, 0(AX)
+	VMOVUPD Y2, 32(AX)
+	VBROADCASTSD constants<>+576(SB), Y0
+	VBROADCASTSD 40(R9), Y1
+	VMOVAPD Y1, Y3
+	VFMADD231PD Y0, Y5, Y3
+	VFMADD231PD Y0, Y2, Y1
+	VBROADCASTSD 40(R9), Y0
+	VSUBPD Y5, Y0, Y4
+	VSUBPD Y2, Y0, Y0
+	VBROADCASTSD 32(R9), Y6
+	VFMADD213PD Y6, Y4, Y5
+	VFMADD231PD Y0, Y2, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VMULPD Y0, Y0, Y4
+	VMULPD Y2, Y2, Y7
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VFMADD231PD Y4, Y3, Y0
+	VFMADD231PD Y7, Y1, Y2
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sigmoidJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VMAXPD Y0, Y2, Y0
+	VMAXPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+48(SB), Y2
+	VMINPD Y0, Y2, Y0
+	VMINPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VMOVAPD Y2, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VFMADD213PD Y2, Y1, Y3
+	VSUBPD Y2, Y4, Y5
+	VSUBPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+96(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBROADCASTSD constants<>+144(SB), Y7
+	VMOVAPD Y7, Y8
+	VFMADD231PD Y2, Y6, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+160(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+192(SB), Y6
+	VBROADCASTSD constants<>+208(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y2, Y6, Y10
+	VFMADD231PD Y5, Y6, Y9
+	VBROADCASTSD constants<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y10
+	VFMADD231PD Y5, Y9, Y6
+	VBROADCASTSD constants<>+224(SB), Y2
+	VXORPD Y2, Y0, Y5
+	VXORPD Y2, Y1, Y2
+	VFMADD213PD Y8, Y10, Y5
+	VFMADD213PD Y7, Y6, Y2
+	VFMADD231PD Y10, Y0, Y8
+	VFMADD231PD Y6, Y1, Y7
+	VPSLLQ $52, Y4, Y4
+	VPSLLQ $52, Y3, Y3
+	VMULPD Y4, Y8, Y4
+	VMULPD Y3, Y7, Y3
+	VADDPD Y5, Y4, Y5
+	VADDPD Y2, Y3, Y2
+	VDIVPD Y5, Y4, Y5
+	VDIVPD Y2, Y3, Y2
+	VMOVUPD Y5, 0(AX)
+	VMOVUPD Y2, 32(AX)
+	VBROADCASTSD constants<>+576(SB), Y0
+	VBROADCASTSD 40(R9), Y1
+	VMOVAPD Y1, Y3
+	VFMADD231PD Y0, Y5, Y3
+	VFMADD231PD Y0, Y2, Y1
+	VBROADCASTSD 40(R9), Y0
+	VSUBPD Y5, Y0, Y4
+	VSUBPD Y2, Y0, Y0
+	VBROADCASTSD 32(R9), Y6
+	VFMADD213PD Y6, Y4, Y5
+	VFMADD231PD Y0, Y2, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VMULPD Y0, Y0, Y4
+	VMULPD Y2, Y2, Y7
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VFMADD231PD Y0, Y0, Y4
+	VFMADD231PD Y2, Y2, Y7
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VFMADD231PD Y4, Y3, Y0
+	VFMADD231PD Y7, Y1, Y2
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sigmoidJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VMAXPD Y0, Y2, Y0
+	VMAXPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+48(SB), Y2
+	VMINPD Y0, Y2, Y0
+	VMINPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VMOVAPD Y2, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VFMADD213PD Y2, Y1, Y3
+	VSUBPD Y2, Y4, Y5
+	VSUBPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+96(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBROADCASTSD constants<>+144(SB), Y7
+	VMOVAPD Y7, Y8
+	VFMADD231PD Y2, Y6, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+160(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+192(SB), Y6
+	VBROADCASTSD constants<>+208(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y2, Y6, Y10
+	VFMADD231PD Y5, Y6, Y9
+	VBROADCASTSD constants<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y10
+	VFMADD231PD Y5, Y9, Y6
+	VBROADCASTSD constants<>+224(SB), Y2
+	VXORPD Y2, Y0, Y5
+	VXORPD Y2, Y1, Y2
+	VFMADD213PD Y8, Y10, Y5
+	VFMADD213PD Y7, Y6, Y2
+	VFMADD231PD Y10, Y0, Y8
+	VFMADD231PD Y6, Y1, Y7
+	VPSLLQ $52, Y4, Y4
+	VPSLLQ $52, Y3, Y3
+	VMULPD Y4, Y8, Y4
+	VMULPD Y3, Y7, Y3
+	VADDPD Y5, Y4, Y5
+	VADDPD Y2, Y3, Y2
+	VDIVPD Y5, Y4, Y5
+	VDIVPD Y2, Y3, Y2
+	VMOVUPD Y5, 0(AX)
+	VMOVUPD Y2, 32(AX)
+	VBROADCASTSD constants<>+576(SB), Y0
+	VBROADCASTSD 40(R9), Y1
+	VMOVAPD Y1, Y3
+	VFMADD231PD Y0, Y5, Y3
+	VFMADD231PD Y0, Y2, Y1
+	VBROADCASTSD 40(R9), Y0
+	VSUBPD Y5, Y0, Y4
+	VSUBPD Y2, Y0, Y0
+	VBROADCASTSD 32(R9), Y6
+	VFMADD213PD Y6, Y4, Y5
+	VFMADD231PD Y0, Y2, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VMULPD Y0, Y0, Y4
+	VMULPD Y2, Y2, Y7
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VFMADD231PD Y0, Y0, Y4
+	VFMADD231PD Y2, Y2, Y7
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VFMADD231PD Y0, Y0, Y4
+	VFMADD231PD Y2, Y2, Y7
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VFMADD231PD Y4, Y3, Y0
+	VFMADD231PD Y7, Y1, Y2
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sigmoidJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VMAXPD Y0, Y2, Y0
+	VMAXPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+48(SB), Y2
+	VMINPD Y0, Y2, Y0
+	VMINPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VMOVAPD Y2, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VFMADD213PD Y2, Y1, Y3
+	VSUBPD Y2, Y4, Y5
+	VSUBPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+96(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBROADCASTSD constants<>+144(SB), Y7
+	VMOVAPD Y7, Y8
+	VFMADD231PD Y2, Y6, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+160(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+192(SB), Y6
+	VBROADCASTSD constants<>+208(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y2, Y6, Y10
+	VFMADD231PD Y5, Y6, Y9
+	VBROADCASTSD constants<>+0(SB), Y6
+	VFMADD213PD Y6, Y2, Y10
+	VFMADD231PD Y5, Y9, Y6
+	VBROADCASTSD constants<>+224(SB), Y2
+	VXORPD Y2, Y0, Y5
+	VXORPD Y2, Y1, Y2
+	VFMADD213PD Y8, Y10, Y5
+	VFMADD213PD Y7, Y6, Y2
+	VFMADD231PD Y10, Y0, Y8
+	VFMADD231PD Y6, Y1, Y7
+	VPSLLQ $52, Y4, Y4
+	VPSLLQ $52, Y3, Y3
+	VMULPD Y4, Y8, Y4
+	VMULPD Y3, Y7, Y3
+	VADDPD Y5, Y4, Y5
+	VADDPD Y2, Y3, Y2
+	VDIVPD Y5, Y4, Y5
+	VDIVPD Y2, Y3, Y2
+	VMOVUPD Y5, 0(AX)
+	VMOVUPD Y2, 32(AX)
+	VBROADCASTSD constants<>+576(SB), Y0
+	VBROADCASTSD 40(R9), Y1
+	VMOVAPD Y1, Y3
+	VFMADD231PD Y0, Y5, Y3
+	VFMADD231PD Y0, Y2, Y1
+	VBROADCASTSD 40(R9), Y0
+	VSUBPD Y5, Y0, Y4
+	VSUBPD Y2, Y0, Y0
+	VBROADCASTSD 32(R9), Y6
+	VFMADD213PD Y6, Y4, Y5
+	VFMADD231PD Y0, Y2, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VMULPD Y0, Y0, Y4
+	VMULPD Y2, Y2, Y7
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VFMADD231PD Y0, Y0, Y4
+	VFMADD231PD Y2, Y2, Y7
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VFMADD231PD Y0, Y0, Y4
+	VFMADD231PD Y2, Y2, Y7
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VFMADD231PD Y0, Y0, Y4
+	VFMADD231PD Y2, Y2, Y7
+	VMULPD Y0, Y5, Y0
+	VMULPD Y2, Y6, Y2
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y2, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y2
+	VFMADD231PD Y4, Y3, Y0
+	VFMADD231PD Y7, Y1, Y2
 	VMULPD Y0, Y5, Y0
 	VMULPD Y2, Y6, Y2
 	VMOVUPD Y0, 0(BX)
@@ -7422,7 +7994,7 @@ leave1:
 	RET
 
 // Vector registers: 15 of 16.
-TEXT ·swishJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet1WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -7586,7 +8158,7 @@ leave1:
 	RET
 
 // Vector registers: 15 of 16.
-TEXT ·swishJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet2WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -7763,7 +8335,7 @@ leave1:
 	RET
 
 // Vector registers: 15 of 16.
-TEXT ·swishJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet3WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -7953,7 +8525,7 @@ leave1:
 	RET
 
 // Vector registers: 15 of 16.
-TEXT ·swishJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet4WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -8143,6 +8715,710 @@ skip3:
 	VMULPD Y1, Y7, Y1
 	VFMADD231PD Y3, Y9, Y0
 	VFMADD231PD Y2, Y8, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 15 of 16.
+TEXT ·swishJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VMAXPD Y0, Y2, Y0
+	VMAXPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+48(SB), Y2
+	VMINPD Y0, Y2, Y3
+	VMINPD Y1, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VMOVAPD Y4, Y6
+	VFMADD231PD Y5, Y3, Y6
+	VFMADD213PD Y4, Y2, Y5
+	VSUBPD Y4, Y6, Y7
+	VSUBPD Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y8
+	VMOVAPD Y3, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VFMADD213PD Y2, Y4, Y8
+	VBROADCASTSD constants<>+112(SB), Y10
+	VFMADD231PD Y10, Y7, Y9
+	VFMADD231PD Y10, Y4, Y8
+	VMULPD Y9, Y9, Y4
+	VMULPD Y8, Y8, Y7
+	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y4, Y10, Y12
+	VFMADD231PD Y7, Y10, Y11
+	VBROADCASTSD constants<>+160(SB), Y10
+	VFMADD213PD Y10, Y4, Y12
+	VFMADD231PD Y7, Y11, Y10
+	VBROADCASTSD constants<>+176(SB), Y11
+	VFMADD213PD Y11, Y4, Y12
+	VFMADD231PD Y7, Y10, Y11
+	VBROADCASTSD constants<>+192(SB), Y10
+	VBROADCASTSD constants<>+208(SB), Y13
+	VMOVAPD Y13, Y14
+	VFMADD231PD Y4, Y10, Y14
+	VFMADD231PD Y7, Y10, Y13
+	VBROADCASTSD constants<>+0(SB), Y10
+	VFMADD213PD Y10, Y4, Y14
+	VFMADD231PD Y7, Y13, Y10
+	VBROADCASTSD constants<>+224(SB), Y4
+	VXORPD Y4, Y9, Y7
+	VXORPD Y4, Y8, Y4
+	VFMADD213PD Y12, Y14, Y7
+	VFMADD213PD Y11, Y10, Y4
+	VFMADD231PD Y14, Y9, Y12
+	VFMADD231PD Y10, Y8, Y11
+	VPSLLQ $52, Y6, Y6
+	VPSLLQ $52, Y5, Y5
+	VMULPD Y6, Y12, Y6
+	VMULPD Y5, Y11, Y5
+	VADDPD Y7, Y6, Y8
+	VADDPD Y4, Y5, Y9
+	VDIVPD Y8, Y6, Y6
+	VDIVPD Y9, Y5, Y5
+	VMULPD Y6, Y0, Y0
+	VMULPD Y5, Y1, Y1
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y1, 32(AX)
+	VBROADCASTSD constants<>+48(SB), Y0
+	VXORPS X1, X1, X1
+	VCMPPD $0x11, Y0, Y3, Y10
+	VBLENDVPD Y10, Y7, Y1, Y10
+	VCMPPD $0x11, Y0, Y2, Y0
+	VBLENDVPD Y0, Y4, Y1, Y0
+	VDIVPD Y8, Y10, Y8
+	VDIVPD Y9, Y0, Y9
+	VMULPD Y8, Y6, Y0
+	VMULPD Y9, Y5, Y1
+	VMOVAPD Y6, Y4
+	VFMADD231PD Y0, Y3, Y4
+	VMOVAPD Y5, Y7
+	VFMADD231PD Y1, Y2, Y7
+	VSUBPD Y6, Y8, Y6
+	VSUBPD Y5, Y9, Y5
+	VMULPD Y6, Y0, Y6
+	VMULPD Y5, Y1, Y5
+	VBROADCASTSD constants<>+304(SB), Y8
+	VMULPD Y8, Y0, Y9
+	VMULPD Y8, Y1, Y8
+	VFMADD231PD Y6, Y3, Y9
+	VFMADD231PD Y5, Y2, Y8
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSD constants<>+240(SB), Y10
+	VBROADCASTSD constants<>+176(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y0, Y10, Y12
+	VFMADD231PD Y1, Y10, Y11
+	VMULPD Y12, Y0, Y12
+	VMULPD Y11, Y1, Y11
+	VBROADCASTSD constants<>+320(SB), Y0
+	VMULPD Y0, Y6, Y6
+	VMULPD Y0, Y5, Y0
+	VFMADD231PD Y12, Y3, Y6
+	VFMADD231PD Y11, Y2, Y0
+	VMOVUPD Y4, 0(SI)
+	VMOVUPD Y7, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD Y9, 0(R8)
+	VMOVUPD Y8, 32(R8)
+	ADDQ R10, R8
+	VMOVUPD Y6, 0(R8)
+	VMOVUPD Y0, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y3
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VFMADD231PD Y2, Y9, Y0
+	VFMADD231PD Y3, Y8, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 15 of 16.
+TEXT ·swishJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VMAXPD Y0, Y2, Y0
+	VMAXPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+48(SB), Y2
+	VMINPD Y0, Y2, Y3
+	VMINPD Y1, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VMOVAPD Y4, Y6
+	VFMADD231PD Y5, Y3, Y6
+	VFMADD213PD Y4, Y2, Y5
+	VSUBPD Y4, Y6, Y7
+	VSUBPD Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y8
+	VMOVAPD Y3, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VFMADD213PD Y2, Y4, Y8
+	VBROADCASTSD constants<>+112(SB), Y10
+	VFMADD231PD Y10, Y7, Y9
+	VFMADD231PD Y10, Y4, Y8
+	VMULPD Y9, Y9, Y4
+	VMULPD Y8, Y8, Y7
+	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y4, Y10, Y12
+	VFMADD231PD Y7, Y10, Y11
+	VBROADCASTSD constants<>+160(SB), Y10
+	VFMADD213PD Y10, Y4, Y12
+	VFMADD231PD Y7, Y11, Y10
+	VBROADCASTSD constants<>+176(SB), Y11
+	VFMADD213PD Y11, Y4, Y12
+	VFMADD231PD Y7, Y10, Y11
+	VBROADCASTSD constants<>+192(SB), Y10
+	VBROADCASTSD constants<>+208(SB), Y13
+	VMOVAPD Y13, Y14
+	VFMADD231PD Y4, Y10, Y14
+	VFMADD231PD Y7, Y10, Y13
+	VBROADCASTSD constants<>+0(SB), Y10
+	VFMADD213PD Y10, Y4, Y14
+	VFMADD231PD Y7, Y13, Y10
+	VBROADCASTSD constants<>+224(SB), Y4
+	VXORPD Y4, Y9, Y7
+	VXORPD Y4, Y8, Y4
+	VFMADD213PD Y12, Y14, Y7
+	VFMADD213PD Y11, Y10, Y4
+	VFMADD231PD Y14, Y9, Y12
+	VFMADD231PD Y10, Y8, Y11
+	VPSLLQ $52, Y6, Y6
+	VPSLLQ $52, Y5, Y5
+	VMULPD Y6, Y12, Y6
+	VMULPD Y5, Y11, Y5
+	VADDPD Y7, Y6, Y8
+	VADDPD Y4, Y5, Y9
+	VDIVPD Y8, Y6, Y6
+	VDIVPD Y9, Y5, Y5
+	VMULPD Y6, Y0, Y0
+	VMULPD Y5, Y1, Y1
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y1, 32(AX)
+	VBROADCASTSD constants<>+48(SB), Y0
+	VXORPS X1, X1, X1
+	VCMPPD $0x11, Y0, Y3, Y10
+	VBLENDVPD Y10, Y7, Y1, Y10
+	VCMPPD $0x11, Y0, Y2, Y0
+	VBLENDVPD Y0, Y4, Y1, Y0
+	VDIVPD Y8, Y10, Y8
+	VDIVPD Y9, Y0, Y9
+	VMULPD Y8, Y6, Y0
+	VMULPD Y9, Y5, Y1
+	VMOVAPD Y6, Y4
+	VFMADD231PD Y0, Y3, Y4
+	VMOVAPD Y5, Y7
+	VFMADD231PD Y1, Y2, Y7
+	VSUBPD Y6, Y8, Y6
+	VSUBPD Y5, Y9, Y5
+	VMULPD Y6, Y0, Y6
+	VMULPD Y5, Y1, Y5
+	VBROADCASTSD constants<>+304(SB), Y8
+	VMULPD Y8, Y0, Y9
+	VMULPD Y8, Y1, Y8
+	VFMADD231PD Y6, Y3, Y9
+	VFMADD231PD Y5, Y2, Y8
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSD constants<>+240(SB), Y10
+	VBROADCASTSD constants<>+176(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y0, Y10, Y12
+	VFMADD231PD Y1, Y10, Y11
+	VMULPD Y12, Y0, Y12
+	VMULPD Y11, Y1, Y11
+	VBROADCASTSD constants<>+320(SB), Y0
+	VMULPD Y0, Y6, Y6
+	VMULPD Y0, Y5, Y0
+	VFMADD231PD Y12, Y3, Y6
+	VFMADD231PD Y11, Y2, Y0
+	VMOVUPD Y4, 0(SI)
+	VMOVUPD Y7, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD Y9, 0(R8)
+	VMOVUPD Y8, 32(R8)
+	ADDQ R10, R8
+	VMOVUPD Y6, 0(R8)
+	VMOVUPD Y0, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y3
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VFMADD231PD Y0, Y0, Y2
+	VFMADD231PD Y1, Y1, Y3
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VFMADD231PD Y2, Y9, Y0
+	VFMADD231PD Y3, Y8, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 15 of 16.
+TEXT ·swishJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VMAXPD Y0, Y2, Y0
+	VMAXPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+48(SB), Y2
+	VMINPD Y0, Y2, Y3
+	VMINPD Y1, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VMOVAPD Y4, Y6
+	VFMADD231PD Y5, Y3, Y6
+	VFMADD213PD Y4, Y2, Y5
+	VSUBPD Y4, Y6, Y7
+	VSUBPD Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y8
+	VMOVAPD Y3, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VFMADD213PD Y2, Y4, Y8
+	VBROADCASTSD constants<>+112(SB), Y10
+	VFMADD231PD Y10, Y7, Y9
+	VFMADD231PD Y10, Y4, Y8
+	VMULPD Y9, Y9, Y4
+	VMULPD Y8, Y8, Y7
+	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y4, Y10, Y12
+	VFMADD231PD Y7, Y10, Y11
+	VBROADCASTSD constants<>+160(SB), Y10
+	VFMADD213PD Y10, Y4, Y12
+	VFMADD231PD Y7, Y11, Y10
+	VBROADCASTSD constants<>+176(SB), Y11
+	VFMADD213PD Y11, Y4, Y12
+	VFMADD231PD Y7, Y10, Y11
+	VBROADCASTSD constants<>+192(SB), Y10
+	VBROADCASTSD constants<>+208(SB), Y13
+	VMOVAPD Y13, Y14
+	VFMADD231PD Y4, Y10, Y14
+	VFMADD231PD Y7, Y10, Y13
+	VBROADCASTSD constants<>+0(SB), Y10
+	VFMADD213PD Y10, Y4, Y14
+	VFMADD231PD Y7, Y13, Y10
+	VBROADCASTSD constants<>+224(SB), Y4
+	VXORPD Y4, Y9, Y7
+	VXORPD Y4, Y8, Y4
+	VFMADD213PD Y12, Y14, Y7
+	VFMADD213PD Y11, Y10, Y4
+	VFMADD231PD Y14, Y9, Y12
+	VFMADD231PD Y10, Y8, Y11
+	VPSLLQ $52, Y6, Y6
+	VPSLLQ $52, Y5, Y5
+	VMULPD Y6, Y12, Y6
+	VMULPD Y5, Y11, Y5
+	VADDPD Y7, Y6, Y8
+	VADDPD Y4, Y5, Y9
+	VDIVPD Y8, Y6, Y6
+	VDIVPD Y9, Y5, Y5
+	VMULPD Y6, Y0, Y0
+	VMULPD Y5, Y1, Y1
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y1, 32(AX)
+	VBROADCASTSD constants<>+48(SB), Y0
+	VXORPS X1, X1, X1
+	VCMPPD $0x11, Y0, Y3, Y10
+	VBLENDVPD Y10, Y7, Y1, Y10
+	VCMPPD $0x11, Y0, Y2, Y0
+	VBLENDVPD Y0, Y4, Y1, Y0
+	VDIVPD Y8, Y10, Y8
+	VDIVPD Y9, Y0, Y9
+	VMULPD Y8, Y6, Y0
+	VMULPD Y9, Y5, Y1
+	VMOVAPD Y6, Y4
+	VFMADD231PD Y0, Y3, Y4
+	VMOVAPD Y5, Y7
+	VFMADD231PD Y1, Y2, Y7
+	VSUBPD Y6, Y8, Y6
+	VSUBPD Y5, Y9, Y5
+	VMULPD Y6, Y0, Y6
+	VMULPD Y5, Y1, Y5
+	VBROADCASTSD constants<>+304(SB), Y8
+	VMULPD Y8, Y0, Y9
+	VMULPD Y8, Y1, Y8
+	VFMADD231PD Y6, Y3, Y9
+	VFMADD231PD Y5, Y2, Y8
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSD constants<>+240(SB), Y10
+	VBROADCASTSD constants<>+176(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y0, Y10, Y12
+	VFMADD231PD Y1, Y10, Y11
+	VMULPD Y12, Y0, Y12
+	VMULPD Y11, Y1, Y11
+	VBROADCASTSD constants<>+320(SB), Y0
+	VMULPD Y0, Y6, Y6
+	VMULPD Y0, Y5, Y0
+	VFMADD231PD Y12, Y3, Y6
+	VFMADD231PD Y11, Y2, Y0
+	VMOVUPD Y4, 0(SI)
+	VMOVUPD Y7, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD Y9, 0(R8)
+	VMOVUPD Y8, 32(R8)
+	ADDQ R10, R8
+	VMOVUPD Y6, 0(R8)
+	VMOVUPD Y0, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y3
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VFMADD231PD Y0, Y0, Y2
+	VFMADD231PD Y1, Y1, Y3
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VFMADD231PD Y0, Y0, Y2
+	VFMADD231PD Y1, Y1, Y3
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VFMADD231PD Y2, Y9, Y0
+	VFMADD231PD Y3, Y8, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 15 of 16.
+TEXT ·swishJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VMAXPD Y0, Y2, Y0
+	VMAXPD Y1, Y2, Y1
+	VBROADCASTSD constants<>+48(SB), Y2
+	VMINPD Y0, Y2, Y3
+	VMINPD Y1, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VMOVAPD Y4, Y6
+	VFMADD231PD Y5, Y3, Y6
+	VFMADD213PD Y4, Y2, Y5
+	VSUBPD Y4, Y6, Y7
+	VSUBPD Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y8
+	VMOVAPD Y3, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VFMADD213PD Y2, Y4, Y8
+	VBROADCASTSD constants<>+112(SB), Y10
+	VFMADD231PD Y10, Y7, Y9
+	VFMADD231PD Y10, Y4, Y8
+	VMULPD Y9, Y9, Y4
+	VMULPD Y8, Y8, Y7
+	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y4, Y10, Y12
+	VFMADD231PD Y7, Y10, Y11
+	VBROADCASTSD constants<>+160(SB), Y10
+	VFMADD213PD Y10, Y4, Y12
+	VFMADD231PD Y7, Y11, Y10
+	VBROADCASTSD constants<>+176(SB), Y11
+	VFMADD213PD Y11, Y4, Y12
+	VFMADD231PD Y7, Y10, Y11
+	VBROADCASTSD constants<>+192(SB), Y10
+	VBROADCASTSD constants<>+208(SB), Y13
+	VMOVAPD Y13, Y14
+	VFMADD231PD Y4, Y10, Y14
+	VFMADD231PD Y7, Y10, Y13
+	VBROADCASTSD constants<>+0(SB), Y10
+	VFMADD213PD Y10, Y4, Y14
+	VFMADD231PD Y7, Y13, Y10
+	VBROADCASTSD constants<>+224(SB), Y4
+	VXORPD Y4, Y9, Y7
+	VXORPD Y4, Y8, Y4
+	VFMADD213PD Y12, Y14, Y7
+	VFMADD213PD Y11, Y10, Y4
+	VFMADD231PD Y14, Y9, Y12
+	VFMADD231PD Y10, Y8, Y11
+	VPSLLQ $52, Y6, Y6
+	VPSLLQ $52, Y5, Y5
+	VMULPD Y6, Y12, Y6
+	VMULPD Y5, Y11, Y5
+	VADDPD Y7, Y6, Y8
+	VADDPD Y4, Y5, Y9
+	VDIVPD Y8, Y6, Y6
+	VDIVPD Y9, Y5, Y5
+	VMULPD Y6, Y0, Y0
+	VMULPD Y5, Y1, Y1
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y1, 32(AX)
+	VBROADCASTSD constants<>+48(SB), Y0
+	VXORPS X1, X1, X1
+	VCMPPD $0x11, Y0, Y3, Y10
+	VBLENDVPD Y10, Y7, Y1, Y10
+	VCMPPD $0x11, Y0, Y2, Y0
+	VBLENDVPD Y0, Y4, Y1, Y0
+	VDIVPD Y8, Y10, Y8
+	VDIVPD Y9, Y0, Y9
+	VMULPD Y8, Y6, Y0
+	VMULPD Y9, Y5, Y1
+	VMOVAPD Y6, Y4
+	VFMADD231PD Y0, Y3, Y4
+	VMOVAPD Y5, Y7
+	VFMADD231PD Y1, Y2, Y7
+	VSUBPD Y6, Y8, Y6
+	VSUBPD Y5, Y9, Y5
+	VMULPD Y6, Y0, Y6
+	VMULPD Y5, Y1, Y5
+	VBROADCASTSD constants<>+304(SB), Y8
+	VMULPD Y8, Y0, Y9
+	VMULPD Y8, Y1, Y8
+	VFMADD231PD Y6, Y3, Y9
+	VFMADD231PD Y5, Y2, Y8
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSD constants<>+240(SB), Y10
+	VBROADCASTSD constants<>+176(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y0, Y10, Y12
+	VFMADD231PD Y1, Y10, Y11
+	VMULPD Y12, Y0, Y12
+	VMULPD Y11, Y1, Y11
+	VBROADCASTSD constants<>+320(SB), Y0
+	VMULPD Y0, Y6, Y6
+	VMULPD Y0, Y5, Y0
+	VFMADD231PD Y12, Y3, Y6
+	VFMADD231PD Y11, Y2, Y0
+	VMOVUPD Y4, 0(SI)
+	VMOVUPD Y7, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD Y9, 0(R8)
+	VMOVUPD Y8, 32(R8)
+	ADDQ R10, R8
+	VMOVUPD Y6, 0(R8)
+	VMOVUPD Y0, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y3
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VFMADD231PD Y0, Y0, Y2
+	VFMADD231PD Y1, Y1, Y3
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VFMADD231PD Y0, Y0, Y2
+	VFMADD231PD Y1, Y1, Y3
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VFMADD231PD Y0, Y0, Y2
+	VFMADD231PD Y1, Y1, Y3
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VMOVUPD Y0, 0(BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMULPD Y0, Y4, Y0
+	VMULPD Y1, Y7, Y1
+	VFMADD231PD Y2, Y9, Y0
+	VFMADD231PD Y3, Y8, Y1
 	VMOVUPD Y0, 0(BX)
 	VMOVUPD Y1, 32(BX)
 	ADDQ $64, AX
@@ -8692,7 +9968,7 @@ leave1:
 	RET
 
 // Vector registers: 13 of 16.
-TEXT ·tanhJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet1WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -8834,7 +10110,7 @@ leave1:
 	RET
 
 // Vector registers: 13 of 16.
-TEXT ·tanhJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet2WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -8989,7 +10265,7 @@ leave1:
 	RET
 
 // Vector registers: 13 of 16.
-TEXT ·tanhJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet3WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -9157,7 +10433,7 @@ leave1:
 	RET
 
 // Vector registers: 13 of 16.
-TEXT ·tanhJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet4WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -9323,6 +10599,622 @@ bundle2:
 	VMOVUPD 32(DX), Y4
 	VFMADD231PD Y7, Y3, Y1
 	VFMADD231PD Y5, Y2, Y4
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 13 of 16.
+TEXT ·tanhJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+368(SB), Y2
+	VANDPD Y2, Y0, Y3
+	VANDPD Y2, Y1, Y2
+	VBROADCASTSD constants<>+384(SB), Y4
+	VMINPD Y3, Y4, Y3
+	VMINPD Y2, Y4, Y2
+	VADDPD Y3, Y3, Y3
+	VADDPD Y2, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VMOVAPD Y4, Y6
+	VFMADD231PD Y5, Y3, Y6
+	VFMADD213PD Y4, Y2, Y5
+	VSUBPD Y4, Y6, Y7
+	VSUBPD Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y8
+	VFMADD231PD Y8, Y7, Y3
+	VFMADD231PD Y8, Y4, Y2
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFMADD231PD Y8, Y7, Y3
+	VFMADD231PD Y8, Y4, Y2
+	VMULPD Y3, Y3, Y4
+	VMULPD Y2, Y2, Y7
+	VBROADCASTSD constants<>+400(SB), Y8
+	VBROADCASTSD constants<>+416(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y4, Y8, Y10
+	VFMADD231PD Y7, Y8, Y9
+	VBROADCASTSD constants<>+432(SB), Y8
+	VFMADD213PD Y8, Y4, Y10
+	VFMADD231PD Y7, Y9, Y8
+	VBROADCASTSD constants<>+448(SB), Y9
+	VFMADD213PD Y9, Y4, Y10
+	VFMADD231PD Y7, Y8, Y9
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD Y8, Y4, Y10
+	VFMADD231PD Y7, Y9, Y8
+	VBROADCASTSD constants<>+480(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y4, Y9, Y12
+	VFMADD231PD Y7, Y9, Y11
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD Y9, Y4, Y12
+	VFMADD231PD Y7, Y11, Y9
+	VBROADCASTSD constants<>+528(SB), Y11
+	VFMADD213PD Y11, Y4, Y12
+	VFMADD231PD Y7, Y9, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD Y9, Y4, Y12
+	VFMADD231PD Y7, Y11, Y9
+	VFMADD231PD Y3, Y10, Y12
+	VFMADD231PD Y2, Y8, Y9
+	VFMADD231PD Y4, Y12, Y3
+	VFMADD231PD Y7, Y9, Y2
+	VPSLLQ $52, Y6, Y6
+	VPSLLQ $52, Y5, Y5
+	VBROADCASTSD constants<>+560(SB), Y4
+	VADDPD Y4, Y6, Y7
+	VADDPD Y4, Y5, Y4
+	VFMADD231PD Y6, Y3, Y7
+	VFMADD231PD Y5, Y2, Y4
+	VBROADCASTSD constants<>+304(SB), Y2
+	VADDPD Y2, Y7, Y3
+	VADDPD Y2, Y4, Y2
+	VDIVPD Y3, Y7, Y3
+	VDIVPD Y2, Y4, Y2
+	VBROADCASTSD constants<>+224(SB), Y4
+	VANDPD Y4, Y0, Y0
+	VANDPD Y4, Y1, Y4
+	VORPD Y0, Y3, Y0
+	VORPD Y4, Y2, Y4
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y4, 32(AX)
+	VBROADCASTSD constants<>+576(SB), Y1
+	VBROADCASTSD 40(R9), Y2
+	VMOVAPD Y2, Y3
+	VFMADD231PD Y1, Y0, Y3
+	VFMADD231PD Y1, Y4, Y2
+	VBROADCASTSD 40(R9), Y1
+	VSUBPD Y0, Y1, Y5
+	VSUBPD Y4, Y1, Y1
+	VBROADCASTSD 32(R9), Y6
+	VFMADD213PD Y6, Y5, Y0
+	VFMADD231PD Y1, Y4, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VMULPD Y1, Y1, Y5
+	VMULPD Y4, Y4, Y7
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VFMADD231PD Y5, Y3, Y1
+	VFMADD231PD Y7, Y2, Y4
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 13 of 16.
+TEXT ·tanhJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+368(SB), Y2
+	VANDPD Y2, Y0, Y3
+	VANDPD Y2, Y1, Y2
+	VBROADCASTSD constants<>+384(SB), Y4
+	VMINPD Y3, Y4, Y3
+	VMINPD Y2, Y4, Y2
+	VADDPD Y3, Y3, Y3
+	VADDPD Y2, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VMOVAPD Y4, Y6
+	VFMADD231PD Y5, Y3, Y6
+	VFMADD213PD Y4, Y2, Y5
+	VSUBPD Y4, Y6, Y7
+	VSUBPD Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y8
+	VFMADD231PD Y8, Y7, Y3
+	VFMADD231PD Y8, Y4, Y2
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFMADD231PD Y8, Y7, Y3
+	VFMADD231PD Y8, Y4, Y2
+	VMULPD Y3, Y3, Y4
+	VMULPD Y2, Y2, Y7
+	VBROADCASTSD constants<>+400(SB), Y8
+	VBROADCASTSD constants<>+416(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y4, Y8, Y10
+	VFMADD231PD Y7, Y8, Y9
+	VBROADCASTSD constants<>+432(SB), Y8
+	VFMADD213PD Y8, Y4, Y10
+	VFMADD231PD Y7, Y9, Y8
+	VBROADCASTSD constants<>+448(SB), Y9
+	VFMADD213PD Y9, Y4, Y10
+	VFMADD231PD Y7, Y8, Y9
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD Y8, Y4, Y10
+	VFMADD231PD Y7, Y9, Y8
+	VBROADCASTSD constants<>+480(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y4, Y9, Y12
+	VFMADD231PD Y7, Y9, Y11
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD Y9, Y4, Y12
+	VFMADD231PD Y7, Y11, Y9
+	VBROADCASTSD constants<>+528(SB), Y11
+	VFMADD213PD Y11, Y4, Y12
+	VFMADD231PD Y7, Y9, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD Y9, Y4, Y12
+	VFMADD231PD Y7, Y11, Y9
+	VFMADD231PD Y3, Y10, Y12
+	VFMADD231PD Y2, Y8, Y9
+	VFMADD231PD Y4, Y12, Y3
+	VFMADD231PD Y7, Y9, Y2
+	VPSLLQ $52, Y6, Y6
+	VPSLLQ $52, Y5, Y5
+	VBROADCASTSD constants<>+560(SB), Y4
+	VADDPD Y4, Y6, Y7
+	VADDPD Y4, Y5, Y4
+	VFMADD231PD Y6, Y3, Y7
+	VFMADD231PD Y5, Y2, Y4
+	VBROADCASTSD constants<>+304(SB), Y2
+	VADDPD Y2, Y7, Y3
+	VADDPD Y2, Y4, Y2
+	VDIVPD Y3, Y7, Y3
+	VDIVPD Y2, Y4, Y2
+	VBROADCASTSD constants<>+224(SB), Y4
+	VANDPD Y4, Y0, Y0
+	VANDPD Y4, Y1, Y4
+	VORPD Y0, Y3, Y0
+	VORPD Y4, Y2, Y4
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y4, 32(AX)
+	VBROADCASTSD constants<>+576(SB), Y1
+	VBROADCASTSD 40(R9), Y2
+	VMOVAPD Y2, Y3
+	VFMADD231PD Y1, Y0, Y3
+	VFMADD231PD Y1, Y4, Y2
+	VBROADCASTSD 40(R9), Y1
+	VSUBPD Y0, Y1, Y5
+	VSUBPD Y4, Y1, Y1
+	VBROADCASTSD 32(R9), Y6
+	VFMADD213PD Y6, Y5, Y0
+	VFMADD231PD Y1, Y4, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VMULPD Y1, Y1, Y5
+	VMULPD Y4, Y4, Y7
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VFMADD231PD Y1, Y1, Y5
+	VFMADD231PD Y4, Y4, Y7
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VFMADD231PD Y5, Y3, Y1
+	VFMADD231PD Y7, Y2, Y4
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 13 of 16.
+TEXT ·tanhJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+368(SB), Y2
+	VANDPD Y2, Y0, Y3
+	VANDPD Y2, Y1, Y2
+	VBROADCASTSD constants<>+384(SB), Y4
+	VMINPD Y3, Y4, Y3
+	VMINPD Y2, Y4, Y2
+	VADDPD Y3, Y3, Y3
+	VADDPD Y2, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VMOVAPD Y4, Y6
+	VFMADD231PD Y5, Y3, Y6
+	VFMADD213PD Y4, Y2, Y5
+	VSUBPD Y4, Y6, Y7
+	VSUBPD Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y8
+	VFMADD231PD Y8, Y7, Y3
+	VFMADD231PD Y8, Y4, Y2
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFMADD231PD Y8, Y7, Y3
+	VFMADD231PD Y8, Y4, Y2
+	VMULPD Y3, Y3, Y4
+	VMULPD Y2, Y2, Y7
+	VBROADCASTSD constants<>+400(SB), Y8
+	VBROADCASTSD constants<>+416(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y4, Y8, Y10
+	VFMADD231PD Y7, Y8, Y9
+	VBROADCASTSD constants<>+432(SB), Y8
+	VFMADD213PD Y8, Y4, Y10
+	VFMADD231PD Y7, Y9, Y8
+	VBROADCASTSD constants<>+448(SB), Y9
+	VFMADD213PD Y9, Y4, Y10
+	VFMADD231PD Y7, Y8, Y9
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD Y8, Y4, Y10
+	VFMADD231PD Y7, Y9, Y8
+	VBROADCASTSD constants<>+480(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y4, Y9, Y12
+	VFMADD231PD Y7, Y9, Y11
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD Y9, Y4, Y12
+	VFMADD231PD Y7, Y11, Y9
+	VBROADCASTSD constants<>+528(SB), Y11
+	VFMADD213PD Y11, Y4, Y12
+	VFMADD231PD Y7, Y9, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD Y9, Y4, Y12
+	VFMADD231PD Y7, Y11, Y9
+	VFMADD231PD Y3, Y10, Y12
+	VFMADD231PD Y2, Y8, Y9
+	VFMADD231PD Y4, Y12, Y3
+	VFMADD231PD Y7, Y9, Y2
+	VPSLLQ $52, Y6, Y6
+	VPSLLQ $52, Y5, Y5
+	VBROADCASTSD constants<>+560(SB), Y4
+	VADDPD Y4, Y6, Y7
+	VADDPD Y4, Y5, Y4
+	VFMADD231PD Y6, Y3, Y7
+	VFMADD231PD Y5, Y2, Y4
+	VBROADCASTSD constants<>+304(SB), Y2
+	VADDPD Y2, Y7, Y3
+	VADDPD Y2, Y4, Y2
+	VDIVPD Y3, Y7, Y3
+	VDIVPD Y2, Y4, Y2
+	VBROADCASTSD constants<>+224(SB), Y4
+	VANDPD Y4, Y0, Y0
+	VANDPD Y4, Y1, Y4
+	VORPD Y0, Y3, Y0
+	VORPD Y4, Y2, Y4
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y4, 32(AX)
+	VBROADCASTSD constants<>+576(SB), Y1
+	VBROADCASTSD 40(R9), Y2
+	VMOVAPD Y2, Y3
+	VFMADD231PD Y1, Y0, Y3
+	VFMADD231PD Y1, Y4, Y2
+	VBROADCASTSD 40(R9), Y1
+	VSUBPD Y0, Y1, Y5
+	VSUBPD Y4, Y1, Y1
+	VBROADCASTSD 32(R9), Y6
+	VFMADD213PD Y6, Y5, Y0
+	VFMADD231PD Y1, Y4, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VMULPD Y1, Y1, Y5
+	VMULPD Y4, Y4, Y7
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VFMADD231PD Y1, Y1, Y5
+	VFMADD231PD Y4, Y4, Y7
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VFMADD231PD Y1, Y1, Y5
+	VFMADD231PD Y4, Y4, Y7
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VFMADD231PD Y5, Y3, Y1
+	VFMADD231PD Y7, Y2, Y4
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 13 of 16.
+TEXT ·tanhJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+368(SB), Y2
+	VANDPD Y2, Y0, Y3
+	VANDPD Y2, Y1, Y2
+	VBROADCASTSD constants<>+384(SB), Y4
+	VMINPD Y3, Y4, Y3
+	VMINPD Y2, Y4, Y2
+	VADDPD Y3, Y3, Y3
+	VADDPD Y2, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VMOVAPD Y4, Y6
+	VFMADD231PD Y5, Y3, Y6
+	VFMADD213PD Y4, Y2, Y5
+	VSUBPD Y4, Y6, Y7
+	VSUBPD Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y8
+	VFMADD231PD Y8, Y7, Y3
+	VFMADD231PD Y8, Y4, Y2
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFMADD231PD Y8, Y7, Y3
+	VFMADD231PD Y8, Y4, Y2
+	VMULPD Y3, Y3, Y4
+	VMULPD Y2, Y2, Y7
+	VBROADCASTSD constants<>+400(SB), Y8
+	VBROADCASTSD constants<>+416(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y4, Y8, Y10
+	VFMADD231PD Y7, Y8, Y9
+	VBROADCASTSD constants<>+432(SB), Y8
+	VFMADD213PD Y8, Y4, Y10
+	VFMADD231PD Y7, Y9, Y8
+	VBROADCASTSD constants<>+448(SB), Y9
+	VFMADD213PD Y9, Y4, Y10
+	VFMADD231PD Y7, Y8, Y9
+	VBROADCASTSD constants<>+464(SB), Y8
+	VFMADD213PD Y8, Y4, Y10
+	VFMADD231PD Y7, Y9, Y8
+	VBROADCASTSD constants<>+480(SB), Y9
+	VBROADCASTSD constants<>+496(SB), Y11
+	VMOVAPD Y11, Y12
+	VFMADD231PD Y4, Y9, Y12
+	VFMADD231PD Y7, Y9, Y11
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD213PD Y9, Y4, Y12
+	VFMADD231PD Y7, Y11, Y9
+	VBROADCASTSD constants<>+528(SB), Y11
+	VFMADD213PD Y11, Y4, Y12
+	VFMADD231PD Y7, Y9, Y11
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD Y9, Y4, Y12
+	VFMADD231PD Y7, Y11, Y9
+	VFMADD231PD Y3, Y10, Y12
+	VFMADD231PD Y2, Y8, Y9
+	VFMADD231PD Y4, Y12, Y3
+	VFMADD231PD Y7, Y9, Y2
+	VPSLLQ $52, Y6, Y6
+	VPSLLQ $52, Y5, Y5
+	VBROADCASTSD constants<>+560(SB), Y4
+	VADDPD Y4, Y6, Y7
+	VADDPD Y4, Y5, Y4
+	VFMADD231PD Y6, Y3, Y7
+	VFMADD231PD Y5, Y2, Y4
+	VBROADCASTSD constants<>+304(SB), Y2
+	VADDPD Y2, Y7, Y3
+	VADDPD Y2, Y4, Y2
+	VDIVPD Y3, Y7, Y3
+	VDIVPD Y2, Y4, Y2
+	VBROADCASTSD constants<>+224(SB), Y4
+	VANDPD Y4, Y0, Y0
+	VANDPD Y4, Y1, Y4
+	VORPD Y0, Y3, Y0
+	VORPD Y4, Y2, Y4
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y4, 32(AX)
+	VBROADCASTSD constants<>+576(SB), Y1
+	VBROADCASTSD 40(R9), Y2
+	VMOVAPD Y2, Y3
+	VFMADD231PD Y1, Y0, Y3
+	VFMADD231PD Y1, Y4, Y2
+	VBROADCASTSD 40(R9), Y1
+	VSUBPD Y0, Y1, Y5
+	VSUBPD Y4, Y1, Y1
+	VBROADCASTSD 32(R9), Y6
+	VFMADD213PD Y6, Y5, Y0
+	VFMADD231PD Y1, Y4, Y6
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VMULPD Y1, Y1, Y5
+	VMULPD Y4, Y4, Y7
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VFMADD231PD Y1, Y1, Y5
+	VFMADD231PD Y4, Y4, Y7
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VFMADD231PD Y1, Y1, Y5
+	VFMADD231PD Y4, Y4, Y7
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VFMADD231PD Y1, Y1, Y5
+	VFMADD231PD Y4, Y4, Y7
+	VMULPD Y1, Y0, Y1
+	VMULPD Y4, Y6, Y4
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y4, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y4
+	VFMADD231PD Y5, Y3, Y1
+	VFMADD231PD Y7, Y2, Y4
 	VMULPD Y1, Y0, Y1
 	VMULPD Y4, Y6, Y4
 	VMOVUPD Y1, 0(BX)
@@ -9938,7 +11830,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sinJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet1WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -10097,7 +11989,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sinJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet2WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -10269,7 +12161,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sinJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet3WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -10454,7 +12346,7 @@ leave1:
 	RET
 
 // Vector registers: 11 of 16.
-TEXT ·sinJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet4WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -10639,6 +12531,690 @@ skip3:
 	VMULPD Y5, Y3, Y5
 	VFMADD231PD Y7, Y0, Y1
 	VFMADD231PD Y6, Y2, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sinJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+368(SB), Y2
+	VANDPD Y2, Y0, Y3
+	VANDPD Y2, Y1, Y2
+	VADDPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+624(SB), Y3
+	VCMPPD $0x15, Y3, Y2, Y3
+	VTESTPD Y3, Y3
+	JNE leave1
+	VBROADCASTSD constants<>+640(SB), Y2
+	VBROADCASTSD constants<>+656(SB), Y3
+	VMOVAPD Y2, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VFMADD213PD Y2, Y1, Y3
+	VSUBPD Y2, Y4, Y5
+	VSUBPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+672(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VBROADCASTSD constants<>+688(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VPSLLQ $63, Y4, Y4
+	VPSLLQ $63, Y3, Y3
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y5
+	VXORPD Y4, Y0, Y0
+	VXORPD Y3, Y1, Y1
+	VMULPD Y0, Y2, Y6
+	VMULPD Y1, Y5, Y7
+	VBROADCASTSD constants<>+704(SB), Y8
+	VBROADCASTSD constants<>+720(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y2, Y8, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+736(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+752(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+768(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+784(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+800(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+816(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VFMADD231PD Y10, Y6, Y0
+	VFMADD231PD Y9, Y7, Y1
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y1, 32(AX)
+	VBROADCASTSD constants<>+832(SB), Y6
+	VBROADCASTSD constants<>+848(SB), Y7
+	VMOVAPD Y7, Y8
+	VFMADD231PD Y2, Y6, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+864(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+880(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+896(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+912(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+928(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+944(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+176(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VXORPD Y4, Y8, Y4
+	VXORPD Y3, Y6, Y3
+	VBROADCASTSD constants<>+224(SB), Y2
+	VXORPD Y2, Y0, Y0
+	VXORPD Y2, Y1, Y2
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSD constants<>+224(SB), Y1
+	VXORPD Y1, Y4, Y5
+	VXORPD Y1, Y3, Y1
+	VMOVUPD Y4, 0(SI)
+	VMOVUPD Y3, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y2, 32(R8)
+	ADDQ R10, R8
+	VMOVUPD Y5, 0(R8)
+	VMOVUPD Y1, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VMULPD Y1, Y1, Y6
+	VMULPD Y5, Y5, Y7
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VFMADD231PD Y6, Y0, Y1
+	VFMADD231PD Y7, Y2, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sinJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+368(SB), Y2
+	VANDPD Y2, Y0, Y3
+	VANDPD Y2, Y1, Y2
+	VADDPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+624(SB), Y3
+	VCMPPD $0x15, Y3, Y2, Y3
+	VTESTPD Y3, Y3
+	JNE leave1
+	VBROADCASTSD constants<>+640(SB), Y2
+	VBROADCASTSD constants<>+656(SB), Y3
+	VMOVAPD Y2, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VFMADD213PD Y2, Y1, Y3
+	VSUBPD Y2, Y4, Y5
+	VSUBPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+672(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VBROADCASTSD constants<>+688(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VPSLLQ $63, Y4, Y4
+	VPSLLQ $63, Y3, Y3
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y5
+	VXORPD Y4, Y0, Y0
+	VXORPD Y3, Y1, Y1
+	VMULPD Y0, Y2, Y6
+	VMULPD Y1, Y5, Y7
+	VBROADCASTSD constants<>+704(SB), Y8
+	VBROADCASTSD constants<>+720(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y2, Y8, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+736(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+752(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+768(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+784(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+800(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+816(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VFMADD231PD Y10, Y6, Y0
+	VFMADD231PD Y9, Y7, Y1
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y1, 32(AX)
+	VBROADCASTSD constants<>+832(SB), Y6
+	VBROADCASTSD constants<>+848(SB), Y7
+	VMOVAPD Y7, Y8
+	VFMADD231PD Y2, Y6, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+864(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+880(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+896(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+912(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+928(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+944(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+176(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VXORPD Y4, Y8, Y4
+	VXORPD Y3, Y6, Y3
+	VBROADCASTSD constants<>+224(SB), Y2
+	VXORPD Y2, Y0, Y0
+	VXORPD Y2, Y1, Y2
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSD constants<>+224(SB), Y1
+	VXORPD Y1, Y4, Y5
+	VXORPD Y1, Y3, Y1
+	VMOVUPD Y4, 0(SI)
+	VMOVUPD Y3, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y2, 32(R8)
+	ADDQ R10, R8
+	VMOVUPD Y5, 0(R8)
+	VMOVUPD Y1, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VMULPD Y1, Y1, Y6
+	VMULPD Y5, Y5, Y7
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VFMADD231PD Y1, Y1, Y6
+	VFMADD231PD Y5, Y5, Y7
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VFMADD231PD Y6, Y0, Y1
+	VFMADD231PD Y7, Y2, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sinJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+368(SB), Y2
+	VANDPD Y2, Y0, Y3
+	VANDPD Y2, Y1, Y2
+	VADDPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+624(SB), Y3
+	VCMPPD $0x15, Y3, Y2, Y3
+	VTESTPD Y3, Y3
+	JNE leave1
+	VBROADCASTSD constants<>+640(SB), Y2
+	VBROADCASTSD constants<>+656(SB), Y3
+	VMOVAPD Y2, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VFMADD213PD Y2, Y1, Y3
+	VSUBPD Y2, Y4, Y5
+	VSUBPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+672(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VBROADCASTSD constants<>+688(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VPSLLQ $63, Y4, Y4
+	VPSLLQ $63, Y3, Y3
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y5
+	VXORPD Y4, Y0, Y0
+	VXORPD Y3, Y1, Y1
+	VMULPD Y0, Y2, Y6
+	VMULPD Y1, Y5, Y7
+	VBROADCASTSD constants<>+704(SB), Y8
+	VBROADCASTSD constants<>+720(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y2, Y8, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+736(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+752(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+768(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+784(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+800(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+816(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VFMADD231PD Y10, Y6, Y0
+	VFMADD231PD Y9, Y7, Y1
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y1, 32(AX)
+	VBROADCASTSD constants<>+832(SB), Y6
+	VBROADCASTSD constants<>+848(SB), Y7
+	VMOVAPD Y7, Y8
+	VFMADD231PD Y2, Y6, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+864(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+880(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+896(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+912(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+928(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+944(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+176(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VXORPD Y4, Y8, Y4
+	VXORPD Y3, Y6, Y3
+	VBROADCASTSD constants<>+224(SB), Y2
+	VXORPD Y2, Y0, Y0
+	VXORPD Y2, Y1, Y2
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSD constants<>+224(SB), Y1
+	VXORPD Y1, Y4, Y5
+	VXORPD Y1, Y3, Y1
+	VMOVUPD Y4, 0(SI)
+	VMOVUPD Y3, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y2, 32(R8)
+	ADDQ R10, R8
+	VMOVUPD Y5, 0(R8)
+	VMOVUPD Y1, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VMULPD Y1, Y1, Y6
+	VMULPD Y5, Y5, Y7
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VFMADD231PD Y1, Y1, Y6
+	VFMADD231PD Y5, Y5, Y7
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VFMADD231PD Y1, Y1, Y6
+	VFMADD231PD Y5, Y5, Y7
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VFMADD231PD Y6, Y0, Y1
+	VFMADD231PD Y7, Y2, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle2
+leave1:
+	MOVQ R11, JetArgs_Bytes(DI)
+	VZEROUPPER
+	RET
+
+// Vector registers: 11 of 16.
+TEXT ·sinJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+	// R12: JetArgs_Keep
+	MOVQ JetArgs_Keep(DI), R12
+bundle2:
+	VMOVUPD 0(CX), Y0
+	VMOVUPD 32(CX), Y1
+	VBROADCASTSD constants<>+368(SB), Y2
+	VANDPD Y2, Y0, Y3
+	VANDPD Y2, Y1, Y2
+	VADDPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+624(SB), Y3
+	VCMPPD $0x15, Y3, Y2, Y3
+	VTESTPD Y3, Y3
+	JNE leave1
+	VBROADCASTSD constants<>+640(SB), Y2
+	VBROADCASTSD constants<>+656(SB), Y3
+	VMOVAPD Y2, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VFMADD213PD Y2, Y1, Y3
+	VSUBPD Y2, Y4, Y5
+	VSUBPD Y2, Y3, Y2
+	VBROADCASTSD constants<>+672(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VBROADCASTSD constants<>+688(SB), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VFMADD231PD Y6, Y2, Y1
+	VPSLLQ $63, Y4, Y4
+	VPSLLQ $63, Y3, Y3
+	VMULPD Y0, Y0, Y2
+	VMULPD Y1, Y1, Y5
+	VXORPD Y4, Y0, Y0
+	VXORPD Y3, Y1, Y1
+	VMULPD Y0, Y2, Y6
+	VMULPD Y1, Y5, Y7
+	VBROADCASTSD constants<>+704(SB), Y8
+	VBROADCASTSD constants<>+720(SB), Y9
+	VMOVAPD Y9, Y10
+	VFMADD231PD Y2, Y8, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+736(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+752(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+768(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+784(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+800(SB), Y8
+	VFMADD213PD Y8, Y2, Y10
+	VFMADD231PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+816(SB), Y9
+	VFMADD213PD Y9, Y2, Y10
+	VFMADD231PD Y5, Y8, Y9
+	VFMADD231PD Y10, Y6, Y0
+	VFMADD231PD Y9, Y7, Y1
+	VMOVUPD Y0, 0(AX)
+	VMOVUPD Y1, 32(AX)
+	VBROADCASTSD constants<>+832(SB), Y6
+	VBROADCASTSD constants<>+848(SB), Y7
+	VMOVAPD Y7, Y8
+	VFMADD231PD Y2, Y6, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+864(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+880(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+896(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+912(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+928(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VBROADCASTSD constants<>+944(SB), Y7
+	VFMADD213PD Y7, Y2, Y8
+	VFMADD231PD Y5, Y6, Y7
+	VBROADCASTSD constants<>+176(SB), Y6
+	VFMADD213PD Y6, Y2, Y8
+	VFMADD231PD Y5, Y7, Y6
+	VXORPD Y4, Y8, Y4
+	VXORPD Y3, Y6, Y3
+	VBROADCASTSD constants<>+224(SB), Y2
+	VXORPD Y2, Y0, Y0
+	VXORPD Y2, Y1, Y2
+	CMPQ R12, $0
+	JEQ skip3
+	VBROADCASTSD constants<>+224(SB), Y1
+	VXORPD Y1, Y4, Y5
+	VXORPD Y1, Y3, Y1
+	VMOVUPD Y4, 0(SI)
+	VMOVUPD Y3, 32(SI)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y2, 32(R8)
+	ADDQ R10, R8
+	VMOVUPD Y5, 0(R8)
+	VMOVUPD Y1, 32(R8)
+skip3:
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VMULPD Y1, Y1, Y6
+	VMULPD Y5, Y5, Y7
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VFMADD231PD Y1, Y1, Y6
+	VFMADD231PD Y5, Y5, Y7
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VFMADD231PD Y1, Y1, Y6
+	VFMADD231PD Y5, Y5, Y7
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VFMADD231PD Y1, Y1, Y6
+	VFMADD231PD Y5, Y5, Y7
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(DX), Y1
+	VMOVUPD 32(DX), Y5
+	VMULPD Y1, Y4, Y1
+	VMULPD Y5, Y3, Y5
+	VFMADD231PD Y6, Y0, Y1
+	VFMADD231PD Y7, Y2, Y5
 	VMOVUPD Y1, 0(BX)
 	VMOVUPD Y5, 32(BX)
 	ADDQ $64, AX
@@ -11130,7 +13706,7 @@ bundle1:
 	RET
 
 // Vector registers: 12 of 16.
-TEXT ·adjointJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet1WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -11225,7 +13801,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·adjointJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet2WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -11340,7 +13916,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·adjointJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet3WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -11475,7 +14051,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·adjointJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet4WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -11609,6 +14185,476 @@ bundle1:
 	VMOVUPD 32(R8), Y11
 	VFMADD231PD Y10, Y6, Y2
 	VFMADD231PD Y11, Y7, Y3
+	VMULPD Y4, Y0, Y4
+	VMULPD Y5, Y1, Y5
+	VMOVUPD Y4, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VFMADD231PD Y0, Y8, Y2
+	VFMADD231PD Y1, Y9, Y3
+	VMOVUPD Y2, 0(AX)
+	VMOVUPD Y3, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·adjointJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y4
+	VMOVUPD 32(R8), Y5
+	VMULPD Y4, Y2, Y4
+	VMULPD Y5, Y3, Y5
+	VADDPD Y4, Y4, Y4
+	VADDPD Y5, Y5, Y5
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y2
+	VMOVUPD 32(BX), Y3
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VMULPD Y6, Y2, Y8
+	VMULPD Y7, Y3, Y9
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	VMULPD Y6, Y6, Y10
+	VMULPD Y7, Y7, Y11
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD Y2, 0(BX)
+	VMOVUPD Y3, 32(BX)
+	VMOVUPD 0(AX), Y2
+	VMOVUPD 32(AX), Y3
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y4
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y4, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y10, Y4, Y10
+	VMULPD Y11, Y5, Y11
+	MOVQ SI, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y6
+	VMOVUPD 32(R8), Y7
+	VFMADD231PD Y6, Y10, Y2
+	VFMADD231PD Y7, Y11, Y3
+	VMULPD Y4, Y0, Y4
+	VMULPD Y5, Y1, Y5
+	VMOVUPD Y4, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VFMADD231PD Y0, Y8, Y2
+	VFMADD231PD Y1, Y9, Y3
+	VMOVUPD Y2, 0(AX)
+	VMOVUPD Y3, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·adjointJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y4
+	VMOVUPD 32(R8), Y5
+	VMULPD Y4, Y2, Y4
+	VMULPD Y5, Y3, Y5
+	VADDPD Y4, Y4, Y4
+	VADDPD Y5, Y5, Y5
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y2
+	VMOVUPD 32(BX), Y3
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VMULPD Y6, Y2, Y8
+	VMULPD Y7, Y3, Y9
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	VMULPD Y6, Y6, Y10
+	VMULPD Y7, Y7, Y11
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD Y2, 0(BX)
+	VMOVUPD Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y2
+	VMOVUPD 32(BX), Y3
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y2, Y8
+	VFMADD231PD Y7, Y3, Y9
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD Y2, 0(BX)
+	VMOVUPD Y3, 32(BX)
+	VMOVUPD 0(AX), Y2
+	VMOVUPD 32(AX), Y3
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y4
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y4, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y10, Y4, Y10
+	VMULPD Y11, Y5, Y11
+	MOVQ SI, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y6
+	VMOVUPD 32(R8), Y7
+	VFMADD231PD Y6, Y10, Y2
+	VFMADD231PD Y7, Y11, Y3
+	VMULPD Y4, Y0, Y4
+	VMULPD Y5, Y1, Y5
+	VMOVUPD Y4, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VFMADD231PD Y0, Y8, Y2
+	VFMADD231PD Y1, Y9, Y3
+	VMOVUPD Y2, 0(AX)
+	VMOVUPD Y3, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·adjointJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y4
+	VMOVUPD 32(R8), Y5
+	VMULPD Y4, Y2, Y4
+	VMULPD Y5, Y3, Y5
+	VADDPD Y4, Y4, Y4
+	VADDPD Y5, Y5, Y5
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y2
+	VMOVUPD 32(BX), Y3
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VMULPD Y6, Y2, Y8
+	VMULPD Y7, Y3, Y9
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	VMULPD Y6, Y6, Y10
+	VMULPD Y7, Y7, Y11
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD Y2, 0(BX)
+	VMOVUPD Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y2
+	VMOVUPD 32(BX), Y3
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y2, Y8
+	VFMADD231PD Y7, Y3, Y9
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD Y2, 0(BX)
+	VMOVUPD Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y2
+	VMOVUPD 32(BX), Y3
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y2, Y8
+	VFMADD231PD Y7, Y3, Y9
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD Y2, 0(BX)
+	VMOVUPD Y3, 32(BX)
+	VMOVUPD 0(AX), Y2
+	VMOVUPD 32(AX), Y3
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y4
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y4, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y10, Y4, Y10
+	VMULPD Y11, Y5, Y11
+	MOVQ SI, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y6
+	VMOVUPD 32(R8), Y7
+	VFMADD231PD Y6, Y10, Y2
+	VFMADD231PD Y7, Y11, Y3
+	VMULPD Y4, Y0, Y4
+	VMULPD Y5, Y1, Y5
+	VMOVUPD Y4, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VFMADD231PD Y0, Y8, Y2
+	VFMADD231PD Y1, Y9, Y3
+	VMOVUPD Y2, 0(AX)
+	VMOVUPD Y3, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·adjointJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ SI, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y4
+	VMOVUPD 32(R8), Y5
+	VMULPD Y4, Y2, Y4
+	VMULPD Y5, Y3, Y5
+	VADDPD Y4, Y4, Y4
+	VADDPD Y5, Y5, Y5
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y2
+	VMOVUPD 32(BX), Y3
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VMULPD Y6, Y2, Y8
+	VMULPD Y7, Y3, Y9
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	VMULPD Y6, Y6, Y10
+	VMULPD Y7, Y7, Y11
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD Y2, 0(BX)
+	VMOVUPD Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y2
+	VMOVUPD 32(BX), Y3
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y2, Y8
+	VFMADD231PD Y7, Y3, Y9
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD Y2, 0(BX)
+	VMOVUPD Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y2
+	VMOVUPD 32(BX), Y3
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y2, Y8
+	VFMADD231PD Y7, Y3, Y9
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD Y2, 0(BX)
+	VMOVUPD Y3, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y2
+	VMOVUPD 32(BX), Y3
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y2, Y8
+	VFMADD231PD Y7, Y3, Y9
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	VMOVUPD Y2, 0(BX)
+	VMOVUPD Y3, 32(BX)
+	VMOVUPD 0(AX), Y2
+	VMOVUPD 32(AX), Y3
+	VMULPD Y2, Y0, Y2
+	VMULPD Y3, Y1, Y3
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y4
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y4, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y10, Y4, Y10
+	VMULPD Y11, Y5, Y11
+	MOVQ SI, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y6
+	VMOVUPD 32(R8), Y7
+	VFMADD231PD Y6, Y10, Y2
+	VFMADD231PD Y7, Y11, Y3
 	VMULPD Y4, Y0, Y4
 	VMULPD Y5, Y1, Y5
 	VMOVUPD Y4, 0(BX)
@@ -12174,7 +15220,7 @@ bundle1:
 	RET
 
 // Vector registers: 12 of 16.
-TEXT ·logisticAdjointJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet1WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -12275,7 +15321,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·logisticAdjointJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet2WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -12396,7 +15442,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·logisticAdjointJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet3WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -12537,7 +15583,7 @@ bundle1:
 	RET
 
 // Vector registers: 14 of 16.
-TEXT ·logisticAdjointJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet4WeightedAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// AX: JetArgs_A
 	MOVQ JetArgs_A(DI), AX
 	// BX: channel of A
@@ -12675,6 +15721,500 @@ bundle1:
 	VBROADCASTSD constants<>+576(SB), Y10
 	VFMADD231PD Y10, Y6, Y1
 	VFMADD231PD Y10, Y7, Y2
+	VMULPD Y3, Y0, Y3
+	VMULPD Y5, Y4, Y5
+	VMOVUPD Y3, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y3
+	VBROADCASTSD constants<>+576(SB), Y4
+	VBROADCASTSD 40(R9), Y5
+	VFMADD213PD Y5, Y4, Y0
+	VFMADD231PD Y4, Y3, Y5
+	VFMADD231PD Y0, Y8, Y1
+	VFMADD231PD Y5, Y9, Y2
+	VMOVUPD Y1, 0(AX)
+	VMOVUPD Y2, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·logisticAdjointJet1LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y1
+	VBROADCASTSD 40(R9), Y2
+	VSUBPD Y0, Y2, Y3
+	VSUBPD Y1, Y2, Y2
+	VBROADCASTSD 32(R9), Y4
+	VFMADD213PD Y4, Y3, Y0
+	VFMADD231PD Y2, Y1, Y4
+	VMOVUPD 0(SI), Y1
+	VMOVUPD 32(SI), Y2
+	VBROADCASTSD constants<>+576(SB), Y3
+	VBROADCASTSD 40(R9), Y5
+	VFMADD213PD Y5, Y3, Y1
+	VFMADD231PD Y3, Y2, Y5
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMULPD Y2, Y1, Y2
+	VMULPD Y3, Y5, Y3
+	VADDPD Y2, Y2, Y2
+	VADDPD Y3, Y3, Y3
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y1
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VMULPD Y6, Y1, Y8
+	VMULPD Y7, Y5, Y9
+	VMULPD Y1, Y0, Y1
+	VMULPD Y5, Y4, Y5
+	VMULPD Y6, Y6, Y10
+	VMULPD Y7, Y7, Y11
+	VFMADD231PD Y6, Y2, Y1
+	VFMADD231PD Y7, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	VMOVUPD 0(AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMULPD Y1, Y0, Y1
+	VMULPD Y2, Y4, Y2
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y3
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y3, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y10, Y3, Y10
+	VMULPD Y11, Y5, Y11
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD231PD Y6, Y10, Y1
+	VFMADD231PD Y6, Y11, Y2
+	VMULPD Y3, Y0, Y3
+	VMULPD Y5, Y4, Y5
+	VMOVUPD Y3, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y3
+	VBROADCASTSD constants<>+576(SB), Y4
+	VBROADCASTSD 40(R9), Y5
+	VFMADD213PD Y5, Y4, Y0
+	VFMADD231PD Y4, Y3, Y5
+	VFMADD231PD Y0, Y8, Y1
+	VFMADD231PD Y5, Y9, Y2
+	VMOVUPD Y1, 0(AX)
+	VMOVUPD Y2, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·logisticAdjointJet2LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y1
+	VBROADCASTSD 40(R9), Y2
+	VSUBPD Y0, Y2, Y3
+	VSUBPD Y1, Y2, Y2
+	VBROADCASTSD 32(R9), Y4
+	VFMADD213PD Y4, Y3, Y0
+	VFMADD231PD Y2, Y1, Y4
+	VMOVUPD 0(SI), Y1
+	VMOVUPD 32(SI), Y2
+	VBROADCASTSD constants<>+576(SB), Y3
+	VBROADCASTSD 40(R9), Y5
+	VFMADD213PD Y5, Y3, Y1
+	VFMADD231PD Y3, Y2, Y5
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMULPD Y2, Y1, Y2
+	VMULPD Y3, Y5, Y3
+	VADDPD Y2, Y2, Y2
+	VADDPD Y3, Y3, Y3
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y1
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VMULPD Y6, Y1, Y8
+	VMULPD Y7, Y5, Y9
+	VMULPD Y1, Y0, Y1
+	VMULPD Y5, Y4, Y5
+	VMULPD Y6, Y6, Y10
+	VMULPD Y7, Y7, Y11
+	VFMADD231PD Y6, Y2, Y1
+	VFMADD231PD Y7, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y1
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y1, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y1, Y0, Y1
+	VMULPD Y5, Y4, Y5
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y2, Y1
+	VFMADD231PD Y7, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	VMOVUPD 0(AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMULPD Y1, Y0, Y1
+	VMULPD Y2, Y4, Y2
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y3
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y3, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y10, Y3, Y10
+	VMULPD Y11, Y5, Y11
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD231PD Y6, Y10, Y1
+	VFMADD231PD Y6, Y11, Y2
+	VMULPD Y3, Y0, Y3
+	VMULPD Y5, Y4, Y5
+	VMOVUPD Y3, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y3
+	VBROADCASTSD constants<>+576(SB), Y4
+	VBROADCASTSD 40(R9), Y5
+	VFMADD213PD Y5, Y4, Y0
+	VFMADD231PD Y4, Y3, Y5
+	VFMADD231PD Y0, Y8, Y1
+	VFMADD231PD Y5, Y9, Y2
+	VMOVUPD Y1, 0(AX)
+	VMOVUPD Y2, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·logisticAdjointJet3LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y1
+	VBROADCASTSD 40(R9), Y2
+	VSUBPD Y0, Y2, Y3
+	VSUBPD Y1, Y2, Y2
+	VBROADCASTSD 32(R9), Y4
+	VFMADD213PD Y4, Y3, Y0
+	VFMADD231PD Y2, Y1, Y4
+	VMOVUPD 0(SI), Y1
+	VMOVUPD 32(SI), Y2
+	VBROADCASTSD constants<>+576(SB), Y3
+	VBROADCASTSD 40(R9), Y5
+	VFMADD213PD Y5, Y3, Y1
+	VFMADD231PD Y3, Y2, Y5
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMULPD Y2, Y1, Y2
+	VMULPD Y3, Y5, Y3
+	VADDPD Y2, Y2, Y2
+	VADDPD Y3, Y3, Y3
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y1
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VMULPD Y6, Y1, Y8
+	VMULPD Y7, Y5, Y9
+	VMULPD Y1, Y0, Y1
+	VMULPD Y5, Y4, Y5
+	VMULPD Y6, Y6, Y10
+	VMULPD Y7, Y7, Y11
+	VFMADD231PD Y6, Y2, Y1
+	VFMADD231PD Y7, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y1
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y1, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y1, Y0, Y1
+	VMULPD Y5, Y4, Y5
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y2, Y1
+	VFMADD231PD Y7, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y1
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y1, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y1, Y0, Y1
+	VMULPD Y5, Y4, Y5
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y2, Y1
+	VFMADD231PD Y7, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	VMOVUPD 0(AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMULPD Y1, Y0, Y1
+	VMULPD Y2, Y4, Y2
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y3
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y3, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y10, Y3, Y10
+	VMULPD Y11, Y5, Y11
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD231PD Y6, Y10, Y1
+	VFMADD231PD Y6, Y11, Y2
+	VMULPD Y3, Y0, Y3
+	VMULPD Y5, Y4, Y5
+	VMOVUPD Y3, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y3
+	VBROADCASTSD constants<>+576(SB), Y4
+	VBROADCASTSD 40(R9), Y5
+	VFMADD213PD Y5, Y4, Y0
+	VFMADD231PD Y4, Y3, Y5
+	VFMADD231PD Y0, Y8, Y1
+	VFMADD231PD Y5, Y9, Y2
+	VMOVUPD Y1, 0(AX)
+	VMOVUPD Y2, 32(AX)
+	ADDQ $64, AX
+	ADDQ $64, CX
+	ADDQ $64, SI
+	SUBQ $64, R11
+	JGT bundle1
+	VZEROUPPER
+	RET
+
+// Vector registers: 12 of 16.
+TEXT ·logisticAdjointJet4LaplacianAVX2Float64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// AX: JetArgs_A
+	MOVQ JetArgs_A(DI), AX
+	// BX: channel of A
+	// CX: JetArgs_Z
+	MOVQ JetArgs_Z(DI), CX
+	// DX: channel of Z
+	// SI: JetArgs_F
+	MOVQ JetArgs_F(DI), SI
+	// R8: any channel
+	// R9: JetArgs_Constants
+	MOVQ JetArgs_Constants(DI), R9
+	// R10: JetArgs_Stride
+	MOVQ JetArgs_Stride(DI), R10
+	// R11: JetArgs_Bytes
+	MOVQ JetArgs_Bytes(DI), R11
+bundle1:
+	VMOVUPD 0(SI), Y0
+	VMOVUPD 32(SI), Y1
+	VBROADCASTSD 40(R9), Y2
+	VSUBPD Y0, Y2, Y3
+	VSUBPD Y1, Y2, Y2
+	VBROADCASTSD 32(R9), Y4
+	VFMADD213PD Y4, Y3, Y0
+	VFMADD231PD Y2, Y1, Y4
+	VMOVUPD 0(SI), Y1
+	VMOVUPD 32(SI), Y2
+	VBROADCASTSD constants<>+576(SB), Y3
+	VBROADCASTSD 40(R9), Y5
+	VFMADD213PD Y5, Y3, Y1
+	VFMADD231PD Y3, Y2, Y5
+	MOVQ AX, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	ADDQ R10, R8
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMULPD Y2, Y1, Y2
+	VMULPD Y3, Y5, Y3
+	VADDPD Y2, Y2, Y2
+	VADDPD Y3, Y3, Y3
+	MOVQ AX, BX
+	ADDQ R10, BX
+	MOVQ CX, DX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y1
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VMULPD Y6, Y1, Y8
+	VMULPD Y7, Y5, Y9
+	VMULPD Y1, Y0, Y1
+	VMULPD Y5, Y4, Y5
+	VMULPD Y6, Y6, Y10
+	VMULPD Y7, Y7, Y11
+	VFMADD231PD Y6, Y2, Y1
+	VFMADD231PD Y7, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y1
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y1, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y1, Y0, Y1
+	VMULPD Y5, Y4, Y5
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y2, Y1
+	VFMADD231PD Y7, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y1
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y1, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y1, Y0, Y1
+	VMULPD Y5, Y4, Y5
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y2, Y1
+	VFMADD231PD Y7, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y1
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y1, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y1, Y0, Y1
+	VMULPD Y5, Y4, Y5
+	VFMADD231PD Y6, Y6, Y10
+	VFMADD231PD Y7, Y7, Y11
+	VFMADD231PD Y6, Y2, Y1
+	VFMADD231PD Y7, Y3, Y5
+	VMOVUPD Y1, 0(BX)
+	VMOVUPD Y5, 32(BX)
+	VMOVUPD 0(AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMULPD Y1, Y0, Y1
+	VMULPD Y2, Y4, Y2
+	ADDQ R10, BX
+	ADDQ R10, DX
+	VMOVUPD 0(BX), Y3
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 0(DX), Y6
+	VMOVUPD 32(DX), Y7
+	VFMADD231PD Y6, Y3, Y8
+	VFMADD231PD Y7, Y5, Y9
+	VMULPD Y10, Y3, Y10
+	VMULPD Y11, Y5, Y11
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD231PD Y6, Y10, Y1
+	VFMADD231PD Y6, Y11, Y2
 	VMULPD Y3, Y0, Y3
 	VMULPD Y5, Y4, Y5
 	VMOVUPD Y3, 0(BX)

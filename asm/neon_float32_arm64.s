@@ -43,52 +43,76 @@ DATA ·neonFloat32+(Kernels_jetForward+8)(SB)/8, $·sigmoidJet1NEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetForward+16)(SB)/8, $·sigmoidJet2NEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetForward+24)(SB)/8, $·sigmoidJet3NEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetForward+32)(SB)/8, $·sigmoidJet4NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+48)(SB)/8, $·sigmoidJet1LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+56)(SB)/8, $·sigmoidJet2LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+64)(SB)/8, $·sigmoidJet3LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+72)(SB)/8, $·sigmoidJet4LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+88)(SB)/8, $·swishJet1NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+96)(SB)/8, $·swishJet2NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+104)(SB)/8, $·swishJet3NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+112)(SB)/8, $·swishJet4NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+128)(SB)/8, $·swishJet1LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+136)(SB)/8, $·swishJet2LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+144)(SB)/8, $·swishJet3LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+152)(SB)/8, $·swishJet4LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+168)(SB)/8, $·tanhJet1NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+176)(SB)/8, $·tanhJet2NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+184)(SB)/8, $·tanhJet3NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+192)(SB)/8, $·tanhJet4NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+208)(SB)/8, $·tanhJet1LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+216)(SB)/8, $·tanhJet2LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+224)(SB)/8, $·tanhJet3LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+232)(SB)/8, $·tanhJet4LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+248)(SB)/8, $·sinJet1NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+256)(SB)/8, $·sinJet2NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+264)(SB)/8, $·sinJet3NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+272)(SB)/8, $·sinJet4NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+288)(SB)/8, $·sinJet1LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+296)(SB)/8, $·sinJet2LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+304)(SB)/8, $·sinJet3LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetForward+312)(SB)/8, $·sinJet4LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+48)(SB)/8, $·sigmoidJet1WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+56)(SB)/8, $·sigmoidJet2WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+64)(SB)/8, $·sigmoidJet3WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+72)(SB)/8, $·sigmoidJet4WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+88)(SB)/8, $·sigmoidJet1LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+96)(SB)/8, $·sigmoidJet2LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+104)(SB)/8, $·sigmoidJet3LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+112)(SB)/8, $·sigmoidJet4LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+128)(SB)/8, $·swishJet1NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+136)(SB)/8, $·swishJet2NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+144)(SB)/8, $·swishJet3NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+152)(SB)/8, $·swishJet4NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+168)(SB)/8, $·swishJet1WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+176)(SB)/8, $·swishJet2WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+184)(SB)/8, $·swishJet3WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+192)(SB)/8, $·swishJet4WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+208)(SB)/8, $·swishJet1LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+216)(SB)/8, $·swishJet2LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+224)(SB)/8, $·swishJet3LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+232)(SB)/8, $·swishJet4LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+248)(SB)/8, $·tanhJet1NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+256)(SB)/8, $·tanhJet2NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+264)(SB)/8, $·tanhJet3NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+272)(SB)/8, $·tanhJet4NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+288)(SB)/8, $·tanhJet1WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+296)(SB)/8, $·tanhJet2WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+304)(SB)/8, $·tanhJet3WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+312)(SB)/8, $·tanhJet4WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+328)(SB)/8, $·tanhJet1LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+336)(SB)/8, $·tanhJet2LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+344)(SB)/8, $·tanhJet3LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+352)(SB)/8, $·tanhJet4LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+368)(SB)/8, $·sinJet1NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+376)(SB)/8, $·sinJet2NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+384)(SB)/8, $·sinJet3NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+392)(SB)/8, $·sinJet4NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+408)(SB)/8, $·sinJet1WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+416)(SB)/8, $·sinJet2WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+424)(SB)/8, $·sinJet3WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+432)(SB)/8, $·sinJet4WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+448)(SB)/8, $·sinJet1LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+456)(SB)/8, $·sinJet2LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+464)(SB)/8, $·sinJet3LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetForward+472)(SB)/8, $·sinJet4LaplacianNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetAdjoint+0)(SB)/8, $·adjointJet0NEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetAdjoint+8)(SB)/8, $·adjointJet1NEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetAdjoint+16)(SB)/8, $·adjointJet2NEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetAdjoint+24)(SB)/8, $·adjointJet3NEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_jetAdjoint+32)(SB)/8, $·adjointJet4NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+48)(SB)/8, $·adjointJet1LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+56)(SB)/8, $·adjointJet2LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+64)(SB)/8, $·adjointJet3LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+72)(SB)/8, $·adjointJet4LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+80)(SB)/8, $·logisticAdjointJet0NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+88)(SB)/8, $·logisticAdjointJet1NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+96)(SB)/8, $·logisticAdjointJet2NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+104)(SB)/8, $·logisticAdjointJet3NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+112)(SB)/8, $·logisticAdjointJet4NEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+128)(SB)/8, $·logisticAdjointJet1LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+136)(SB)/8, $·logisticAdjointJet2LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+144)(SB)/8, $·logisticAdjointJet3LaplacianNEONFloat32<>(SB)
-DATA ·neonFloat32+(Kernels_jetAdjoint+152)(SB)/8, $·logisticAdjointJet4LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+48)(SB)/8, $·adjointJet1WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+56)(SB)/8, $·adjointJet2WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+64)(SB)/8, $·adjointJet3WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+72)(SB)/8, $·adjointJet4WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+88)(SB)/8, $·adjointJet1LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+96)(SB)/8, $·adjointJet2LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+104)(SB)/8, $·adjointJet3LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+112)(SB)/8, $·adjointJet4LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+120)(SB)/8, $·logisticAdjointJet0NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+128)(SB)/8, $·logisticAdjointJet1NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+136)(SB)/8, $·logisticAdjointJet2NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+144)(SB)/8, $·logisticAdjointJet3NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+152)(SB)/8, $·logisticAdjointJet4NEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+168)(SB)/8, $·logisticAdjointJet1WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+176)(SB)/8, $·logisticAdjointJet2WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+184)(SB)/8, $·logisticAdjointJet3WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+192)(SB)/8, $·logisticAdjointJet4WeightedNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+208)(SB)/8, $·logisticAdjointJet1LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+216)(SB)/8, $·logisticAdjointJet2LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+224)(SB)/8, $·logisticAdjointJet3LaplacianNEONFloat32<>(SB)
+DATA ·neonFloat32+(Kernels_jetAdjoint+232)(SB)/8, $·logisticAdjointJet4LaplacianNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_interpret+0)(SB)/8, $·interpretNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_stop+0)(SB)/8, $·stopNEONFloat32<>(SB)
 DATA ·neonFloat32+(Kernels_ops+0)(SB)/8, $·opFillNEONFloat32<>(SB)
@@ -10631,7 +10655,7 @@ leave1:
 	RET
 
 // Vector registers: 21 of 32.
-TEXT ·sigmoidJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet1WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -10827,7 +10851,7 @@ leave1:
 	RET
 
 // Vector registers: 21 of 32.
-TEXT ·sigmoidJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet2WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -11047,7 +11071,7 @@ leave1:
 	RET
 
 // Vector registers: 21 of 32.
-TEXT ·sigmoidJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet3WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -11291,7 +11315,7 @@ leave1:
 	RET
 
 // Vector registers: 21 of 32.
-TEXT ·sigmoidJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet4WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -11541,6 +11565,874 @@ bundle2:
 	VFMLA V14.S4, V3.S4, V7.S4
 	VFMLA V15.S4, V4.S4, V10.S4
 	VFMLA V12.S4, V1.S4, V11.S4
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 21 of 32.
+TEXT ·sigmoidJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 432(R25), F0
+	MOVD $20(R7), R24
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V14.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V15.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V0.S4, V13.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed405 // fsub v5.4s, v0.4s, v14.4s
+	WORD $0x4eafd406 // fsub v6.4s, v0.4s, v15.4s
+	WORD $0x4eb0d407 // fsub v7.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V14.S4, V9.S4
+	VMOV V8.B16, V5.B16
+	VFMLA V6.S4, V15.S4, V5.S4
+	VMOV V8.B16, V6.B16
+	VFMLA V7.S4, V16.S4, V6.S4
+	VFMLA V0.S4, V13.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V12.S4, V2.S4, V0.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V10.S4
+	VFMLA V15.S4, V1.S4, V11.S4
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 21 of 32.
+TEXT ·sigmoidJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 432(R25), F0
+	MOVD $20(R7), R24
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V14.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V15.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V0.S4, V13.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed405 // fsub v5.4s, v0.4s, v14.4s
+	WORD $0x4eafd406 // fsub v6.4s, v0.4s, v15.4s
+	WORD $0x4eb0d407 // fsub v7.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V14.S4, V9.S4
+	VMOV V8.B16, V5.B16
+	VFMLA V6.S4, V15.S4, V5.S4
+	VMOV V8.B16, V6.B16
+	VFMLA V7.S4, V16.S4, V6.S4
+	VFMLA V0.S4, V13.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V10.S4, V10.S4, V14.S4
+	VFMLA V11.S4, V11.S4, V15.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V12.S4, V2.S4, V0.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V10.S4
+	VFMLA V15.S4, V1.S4, V11.S4
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 21 of 32.
+TEXT ·sigmoidJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 432(R25), F0
+	MOVD $20(R7), R24
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V14.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V15.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V0.S4, V13.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed405 // fsub v5.4s, v0.4s, v14.4s
+	WORD $0x4eafd406 // fsub v6.4s, v0.4s, v15.4s
+	WORD $0x4eb0d407 // fsub v7.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V14.S4, V9.S4
+	VMOV V8.B16, V5.B16
+	VFMLA V6.S4, V15.S4, V5.S4
+	VMOV V8.B16, V6.B16
+	VFMLA V7.S4, V16.S4, V6.S4
+	VFMLA V0.S4, V13.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V10.S4, V10.S4, V14.S4
+	VFMLA V11.S4, V11.S4, V15.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V10.S4, V10.S4, V14.S4
+	VFMLA V11.S4, V11.S4, V15.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V12.S4, V2.S4, V0.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V10.S4
+	VFMLA V15.S4, V1.S4, V11.S4
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 21 of 32.
+TEXT ·sigmoidJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 96(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 112(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 160(R25), F12
+	FMOVQ 0(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V12.S4, V18.S4
+	VMOV V17.B16, V4.B16
+	VFMLA V5.S4, V12.S4, V4.S4
+	VMOV V17.B16, V5.B16
+	VFMLA V10.S4, V12.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V17.S4
+	FMOVQ 176(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V12.B16
+	VEOR V10.B16, V2.B16, V19.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V14.B16, V20.B16
+	VFMLA V18.S4, V11.S4, V20.S4
+	VMOV V15.B16, V11.B16
+	VFMLA V4.S4, V12.S4, V11.S4
+	VMOV V16.B16, V12.B16
+	VFMLA V5.S4, V19.S4, V12.S4
+	VMOV V13.B16, V19.B16
+	VFMLA V17.S4, V10.S4, V19.S4
+	VFMLA V18.S4, V0.S4, V14.S4
+	VFMLA V4.S4, V1.S4, V15.S4
+	VFMLA V5.S4, V2.S4, V16.S4
+	VFMLA V17.S4, V3.S4, V13.S4
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x6e34fdce // fdiv v14.4s, v14.4s, v20.4s
+	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e33fdad // fdiv v13.4s, v13.4s, v19.4s
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 432(R25), F0
+	MOVD $20(R7), R24
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V14.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V15.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V0.S4, V13.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4eaed405 // fsub v5.4s, v0.4s, v14.4s
+	WORD $0x4eafd406 // fsub v6.4s, v0.4s, v15.4s
+	WORD $0x4eb0d407 // fsub v7.4s, v0.4s, v16.4s
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V14.S4, V9.S4
+	VMOV V8.B16, V5.B16
+	VFMLA V6.S4, V15.S4, V5.S4
+	VMOV V8.B16, V6.B16
+	VFMLA V7.S4, V16.S4, V6.S4
+	VFMLA V0.S4, V13.S4, V8.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V10.S4, V10.S4, V14.S4
+	VFMLA V11.S4, V11.S4, V15.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V10.S4, V10.S4, V14.S4
+	VFMLA V11.S4, V11.S4, V15.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V10.S4, V10.S4, V14.S4
+	VFMLA V11.S4, V11.S4, V15.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V12.S4, V2.S4, V0.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V10.S4
+	VFMLA V15.S4, V1.S4, V11.S4
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
@@ -12471,7 +13363,7 @@ leave1:
 	RET
 
 // Vector registers: 29 of 32.
-TEXT ·swishJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet1WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -12733,7 +13625,7 @@ leave1:
 	RET
 
 // Vector registers: 29 of 32.
-TEXT ·swishJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet2WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -13019,7 +13911,7 @@ leave1:
 	RET
 
 // Vector registers: 29 of 32.
-TEXT ·swishJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet3WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -13329,7 +14221,7 @@ leave1:
 	RET
 
 // Vector registers: 29 of 32.
-TEXT ·swishJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet4WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -13649,6 +14541,1138 @@ skip3:
 	VFMLA V6.S4, V18.S4, V13.S4
 	VFMLA V7.S4, V19.S4, V14.S4
 	VFMLA V4.S4, V16.S4, V15.S4
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 29 of 32.
+TEXT ·swishJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VMOV V6.B16, V18.B16
+	VFMLA V16.S4, V14.S4, V18.S4
+	VMOV V7.B16, V19.B16
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
+	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x6e30dd33 // fmul v19.4s, v9.4s, v16.4s
+	WORD $0x6e30dd50 // fmul v16.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V17.S4
+	VFMLA V3.S4, V6.S4, V18.S4
+	VFMLA V12.S4, V7.S4, V19.S4
+	VFMLA V0.S4, V4.S4, V16.S4
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 192(R25), F20
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V1.S4, V20.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V8.S4, V20.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V9.S4, V20.S4, V24.S4
+	VFMLA V10.S4, V20.S4, V21.S4
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
+	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	FMOVQ 272(R25), F20
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	VFMLA V1.S4, V5.S4, V2.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	VFMLA V9.S4, V7.S4, V12.S4
+	VFMLA V10.S4, V4.S4, V0.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	VFMLA V4.S4, V17.S4, V11.S4
+	VFMLA V5.S4, V18.S4, V13.S4
+	VFMLA V6.S4, V19.S4, V14.S4
+	VFMLA V7.S4, V16.S4, V15.S4
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 29 of 32.
+TEXT ·swishJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VMOV V6.B16, V18.B16
+	VFMLA V16.S4, V14.S4, V18.S4
+	VMOV V7.B16, V19.B16
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
+	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x6e30dd33 // fmul v19.4s, v9.4s, v16.4s
+	WORD $0x6e30dd50 // fmul v16.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V17.S4
+	VFMLA V3.S4, V6.S4, V18.S4
+	VFMLA V12.S4, V7.S4, V19.S4
+	VFMLA V0.S4, V4.S4, V16.S4
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 192(R25), F20
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V1.S4, V20.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V8.S4, V20.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V9.S4, V20.S4, V24.S4
+	VFMLA V10.S4, V20.S4, V21.S4
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
+	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	FMOVQ 272(R25), F20
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	VFMLA V1.S4, V5.S4, V2.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	VFMLA V9.S4, V7.S4, V12.S4
+	VFMLA V10.S4, V4.S4, V0.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.S4, V0.S4, V4.S4
+	VFMLA V1.S4, V1.S4, V5.S4
+	VFMLA V2.S4, V2.S4, V6.S4
+	VFMLA V3.S4, V3.S4, V7.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	VFMLA V4.S4, V17.S4, V11.S4
+	VFMLA V5.S4, V18.S4, V13.S4
+	VFMLA V6.S4, V19.S4, V14.S4
+	VFMLA V7.S4, V16.S4, V15.S4
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 29 of 32.
+TEXT ·swishJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VMOV V6.B16, V18.B16
+	VFMLA V16.S4, V14.S4, V18.S4
+	VMOV V7.B16, V19.B16
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
+	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x6e30dd33 // fmul v19.4s, v9.4s, v16.4s
+	WORD $0x6e30dd50 // fmul v16.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V17.S4
+	VFMLA V3.S4, V6.S4, V18.S4
+	VFMLA V12.S4, V7.S4, V19.S4
+	VFMLA V0.S4, V4.S4, V16.S4
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 192(R25), F20
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V1.S4, V20.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V8.S4, V20.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V9.S4, V20.S4, V24.S4
+	VFMLA V10.S4, V20.S4, V21.S4
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
+	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	FMOVQ 272(R25), F20
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	VFMLA V1.S4, V5.S4, V2.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	VFMLA V9.S4, V7.S4, V12.S4
+	VFMLA V10.S4, V4.S4, V0.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.S4, V0.S4, V4.S4
+	VFMLA V1.S4, V1.S4, V5.S4
+	VFMLA V2.S4, V2.S4, V6.S4
+	VFMLA V3.S4, V3.S4, V7.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.S4, V0.S4, V4.S4
+	VFMLA V1.S4, V1.S4, V5.S4
+	VFMLA V2.S4, V2.S4, V6.S4
+	VFMLA V3.S4, V3.S4, V7.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	VFMLA V4.S4, V17.S4, V11.S4
+	VFMLA V5.S4, V18.S4, V13.S4
+	VFMLA V6.S4, V19.S4, V14.S4
+	VFMLA V7.S4, V16.S4, V15.S4
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 29 of 32.
+TEXT ·swishJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4ea4f405 // fmin v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4f426 // fmin v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4f447 // fmin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VMOV V6.B16, V18.B16
+	VFMLA V16.S4, V14.S4, V18.S4
+	VMOV V7.B16, V19.B16
+	VFMLA V16.S4, V15.S4, V19.S4
+	VMOV V4.B16, V20.B16
+	VFMLA V16.S4, V8.S4, V20.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V17.S4
+	VFMLA V16.S4, V14.S4, V18.S4
+	VFMLA V16.S4, V15.S4, V19.S4
+	VFMLA V16.S4, V8.S4, V20.S4
+	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
+	WORD $0x6e32de49 // fmul v9.4s, v18.4s, v18.4s
+	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 160(R25), F16
+	FMOVQ 0(R25), F25
+	VMOV V25.B16, V26.B16
+	VFMLA V8.S4, V16.S4, V26.S4
+	VMOV V25.B16, V8.B16
+	VFMLA V9.S4, V16.S4, V8.S4
+	VMOV V25.B16, V9.B16
+	VFMLA V14.S4, V16.S4, V9.S4
+	VFMLA V15.S4, V16.S4, V25.S4
+	FMOVQ 176(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V16.B16
+	VEOR V14.B16, V19.B16, V27.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V22.B16, V28.B16
+	VFMLA V26.S4, V15.S4, V28.S4
+	VMOV V23.B16, V15.B16
+	VFMLA V8.S4, V16.S4, V15.S4
+	VMOV V24.B16, V16.B16
+	VFMLA V9.S4, V27.S4, V16.S4
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V14.S4, V27.S4
+	VFMLA V26.S4, V17.S4, V22.S4
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V9.S4, V19.S4, V24.S4
+	VFMLA V25.S4, V20.S4, V21.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x4e3cd6c8 // fadd v8.4s, v22.4s, v28.4s
+	WORD $0x4e2fd6e9 // fadd v9.4s, v23.4s, v15.4s
+	WORD $0x4e30d70a // fadd v10.4s, v24.4s, v16.4s
+	WORD $0x4e3bd6ab // fadd v11.4s, v21.4s, v27.4s
+	WORD $0x6e28fed6 // fdiv v22.4s, v22.4s, v8.4s
+	WORD $0x6e29fef7 // fdiv v23.4s, v23.4s, v9.4s
+	WORD $0x6e2aff18 // fdiv v24.4s, v24.4s, v10.4s
+	WORD $0x6e2bfeb5 // fdiv v21.4s, v21.4s, v11.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ea5e402 // fcmgt v2.4s, v0.4s, v5.4s
+	VBSL V1.B16, V28.B16, V2.B16
+	WORD $0x6ea6e403 // fcmgt v3.4s, v0.4s, v6.4s
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ea7e40c // fcmgt v12.4s, v0.4s, v7.4s
+	VBSL V1.B16, V16.B16, V12.B16
+	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
+	VBSL V1.B16, V27.B16, V0.B16
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e22dec1 // fmul v1.4s, v22.4s, v2.4s
+	WORD $0x6e23dee8 // fmul v8.4s, v23.4s, v3.4s
+	WORD $0x6e2cdf09 // fmul v9.4s, v24.4s, v12.4s
+	WORD $0x6e20deaa // fmul v10.4s, v21.4s, v0.4s
+	VMOV V22.B16, V11.B16
+	VFMLA V1.S4, V5.S4, V11.S4
+	VMOV V23.B16, V13.B16
+	VFMLA V8.S4, V6.S4, V13.S4
+	VMOV V24.B16, V14.B16
+	VFMLA V9.S4, V7.S4, V14.S4
+	VMOV V21.B16, V15.B16
+	VFMLA V10.S4, V4.S4, V15.S4
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	FMOVQ 256(R25), F16
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x6e30dd33 // fmul v19.4s, v9.4s, v16.4s
+	WORD $0x6e30dd50 // fmul v16.4s, v10.4s, v16.4s
+	VFMLA V2.S4, V5.S4, V17.S4
+	VFMLA V3.S4, V6.S4, V18.S4
+	VFMLA V12.S4, V7.S4, V19.S4
+	VFMLA V0.S4, V4.S4, V16.S4
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 192(R25), F20
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V1.S4, V20.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V8.S4, V20.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V9.S4, V20.S4, V24.S4
+	VFMLA V10.S4, V20.S4, V21.S4
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
+	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	FMOVQ 272(R25), F20
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	VFMLA V1.S4, V5.S4, V2.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	VFMLA V9.S4, V7.S4, V12.S4
+	VFMLA V10.S4, V4.S4, V0.S4
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.S4, V0.S4, V4.S4
+	VFMLA V1.S4, V1.S4, V5.S4
+	VFMLA V2.S4, V2.S4, V6.S4
+	VFMLA V3.S4, V3.S4, V7.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.S4, V0.S4, V4.S4
+	VFMLA V1.S4, V1.S4, V5.S4
+	VFMLA V2.S4, V2.S4, V6.S4
+	VFMLA V3.S4, V3.S4, V7.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.S4, V0.S4, V4.S4
+	VFMLA V1.S4, V1.S4, V5.S4
+	VFMLA V2.S4, V2.S4, V6.S4
+	VFMLA V3.S4, V3.S4, V7.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	VFMLA V4.S4, V17.S4, V11.S4
+	VFMLA V5.S4, V18.S4, V13.S4
+	VFMLA V6.S4, V19.S4, V14.S4
+	VFMLA V7.S4, V16.S4, V15.S4
 	FMOVQ F11, 0(R2)
 	FMOVQ F13, 16(R2)
 	FMOVQ F14, 32(R2)
@@ -14451,7 +16475,7 @@ leave1:
 	RET
 
 // Vector registers: 26 of 32.
-TEXT ·tanhJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet1WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -14665,7 +16689,7 @@ leave1:
 	RET
 
 // Vector registers: 26 of 32.
-TEXT ·tanhJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet2WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -14903,7 +16927,7 @@ leave1:
 	RET
 
 // Vector registers: 26 of 32.
-TEXT ·tanhJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet3WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -15165,7 +17189,7 @@ leave1:
 	RET
 
 // Vector registers: 26 of 32.
-TEXT ·tanhJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet4WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -15433,6 +17457,946 @@ bundle2:
 	VFMLA V14.S4, V3.S4, V7.S4
 	VFMLA V15.S4, V4.S4, V8.S4
 	VFMLA V12.S4, V1.S4, V9.S4
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	FMOVQ F11, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F10, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 26 of 32.
+TEXT ·tanhJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 320(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	FMOVQ 336(R25), F8
+	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VFMLA V16.S4, V9.S4, V5.S4
+	VFMLA V16.S4, V14.S4, V6.S4
+	VFMLA V16.S4, V15.S4, V7.S4
+	VFMLA V16.S4, V8.S4, V4.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V5.S4
+	VFMLA V16.S4, V14.S4, V6.S4
+	VFMLA V16.S4, V15.S4, V7.S4
+	VFMLA V16.S4, V8.S4, V4.S4
+	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
+	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V8.S4, V16.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V9.S4, V16.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V14.S4, V16.S4, V20.S4
+	VFMLA V15.S4, V16.S4, V17.S4
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.S4, V22.S4, V25.S4
+	VMOV V16.B16, V22.B16
+	VFMLA V9.S4, V23.S4, V22.S4
+	VMOV V16.B16, V23.B16
+	VFMLA V14.S4, V24.S4, V23.S4
+	VFMLA V15.S4, V21.S4, V16.S4
+	VFMLA V5.S4, V18.S4, V25.S4
+	VFMLA V6.S4, V19.S4, V22.S4
+	VFMLA V7.S4, V20.S4, V23.S4
+	VFMLA V4.S4, V17.S4, V16.S4
+	VFMLA V8.S4, V25.S4, V5.S4
+	VFMLA V9.S4, V22.S4, V6.S4
+	VFMLA V14.S4, V23.S4, V7.S4
+	VFMLA V15.S4, V16.S4, V4.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	FMOVQ 416(R25), F8
+	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
+	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
+	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
+	WORD $0x4e28d5a8 // fadd v8.4s, v13.4s, v8.4s
+	VFMLA V10.S4, V5.S4, V9.S4
+	VFMLA V11.S4, V6.S4, V14.S4
+	VFMLA V12.S4, V7.S4, V15.S4
+	VFMLA V13.S4, V4.S4, V8.S4
+	FMOVQ 256(R25), F4
+	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
+	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
+	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
+	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
+	WORD $0x6e25fd29 // fdiv v9.4s, v9.4s, v5.4s
+	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
+	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
+	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
+	FMOVQ 176(R25), F4
+	VAND V4.B16, V0.B16, V0.B16
+	VAND V4.B16, V1.B16, V1.B16
+	VAND V4.B16, V2.B16, V2.B16
+	VAND V4.B16, V3.B16, V3.B16
+	VORR V0.B16, V9.B16, V9.B16
+	VORR V1.B16, V14.B16, V14.B16
+	VORR V2.B16, V15.B16, V15.B16
+	VORR V3.B16, V8.B16, V8.B16
+	FMOVQ F9, 0(R1)
+	FMOVQ F14, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F8, 48(R1)
+	FMOVQ 432(R25), F0
+	MOVD $20(R7), R24
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V9.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V14.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V15.S4, V4.S4
+	VFMLA V0.S4, V8.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4ea9d405 // fsub v5.4s, v0.4s, v9.4s
+	WORD $0x4eaed406 // fsub v6.4s, v0.4s, v14.4s
+	WORD $0x4eafd407 // fsub v7.4s, v0.4s, v15.4s
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V10.S4]
+	VMOV V10.B16, V11.B16
+	VFMLA V5.S4, V9.S4, V11.S4
+	VMOV V10.B16, V5.B16
+	VFMLA V6.S4, V14.S4, V5.S4
+	VMOV V10.B16, V6.B16
+	VFMLA V7.S4, V15.S4, V6.S4
+	VFMLA V0.S4, V8.S4, V10.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V12.S4, V2.S4, V0.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V8.S4
+	VFMLA V15.S4, V1.S4, V9.S4
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	FMOVQ F11, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F10, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 26 of 32.
+TEXT ·tanhJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 320(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	FMOVQ 336(R25), F8
+	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VFMLA V16.S4, V9.S4, V5.S4
+	VFMLA V16.S4, V14.S4, V6.S4
+	VFMLA V16.S4, V15.S4, V7.S4
+	VFMLA V16.S4, V8.S4, V4.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V5.S4
+	VFMLA V16.S4, V14.S4, V6.S4
+	VFMLA V16.S4, V15.S4, V7.S4
+	VFMLA V16.S4, V8.S4, V4.S4
+	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
+	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V8.S4, V16.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V9.S4, V16.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V14.S4, V16.S4, V20.S4
+	VFMLA V15.S4, V16.S4, V17.S4
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.S4, V22.S4, V25.S4
+	VMOV V16.B16, V22.B16
+	VFMLA V9.S4, V23.S4, V22.S4
+	VMOV V16.B16, V23.B16
+	VFMLA V14.S4, V24.S4, V23.S4
+	VFMLA V15.S4, V21.S4, V16.S4
+	VFMLA V5.S4, V18.S4, V25.S4
+	VFMLA V6.S4, V19.S4, V22.S4
+	VFMLA V7.S4, V20.S4, V23.S4
+	VFMLA V4.S4, V17.S4, V16.S4
+	VFMLA V8.S4, V25.S4, V5.S4
+	VFMLA V9.S4, V22.S4, V6.S4
+	VFMLA V14.S4, V23.S4, V7.S4
+	VFMLA V15.S4, V16.S4, V4.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	FMOVQ 416(R25), F8
+	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
+	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
+	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
+	WORD $0x4e28d5a8 // fadd v8.4s, v13.4s, v8.4s
+	VFMLA V10.S4, V5.S4, V9.S4
+	VFMLA V11.S4, V6.S4, V14.S4
+	VFMLA V12.S4, V7.S4, V15.S4
+	VFMLA V13.S4, V4.S4, V8.S4
+	FMOVQ 256(R25), F4
+	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
+	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
+	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
+	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
+	WORD $0x6e25fd29 // fdiv v9.4s, v9.4s, v5.4s
+	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
+	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
+	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
+	FMOVQ 176(R25), F4
+	VAND V4.B16, V0.B16, V0.B16
+	VAND V4.B16, V1.B16, V1.B16
+	VAND V4.B16, V2.B16, V2.B16
+	VAND V4.B16, V3.B16, V3.B16
+	VORR V0.B16, V9.B16, V9.B16
+	VORR V1.B16, V14.B16, V14.B16
+	VORR V2.B16, V15.B16, V15.B16
+	VORR V3.B16, V8.B16, V8.B16
+	FMOVQ F9, 0(R1)
+	FMOVQ F14, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F8, 48(R1)
+	FMOVQ 432(R25), F0
+	MOVD $20(R7), R24
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V9.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V14.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V15.S4, V4.S4
+	VFMLA V0.S4, V8.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4ea9d405 // fsub v5.4s, v0.4s, v9.4s
+	WORD $0x4eaed406 // fsub v6.4s, v0.4s, v14.4s
+	WORD $0x4eafd407 // fsub v7.4s, v0.4s, v15.4s
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V10.S4]
+	VMOV V10.B16, V11.B16
+	VFMLA V5.S4, V9.S4, V11.S4
+	VMOV V10.B16, V5.B16
+	VFMLA V6.S4, V14.S4, V5.S4
+	VMOV V10.B16, V6.B16
+	VFMLA V7.S4, V15.S4, V6.S4
+	VFMLA V0.S4, V8.S4, V10.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V8.S4, V8.S4, V14.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V12.S4, V2.S4, V0.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V8.S4
+	VFMLA V15.S4, V1.S4, V9.S4
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	FMOVQ F11, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F10, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 26 of 32.
+TEXT ·tanhJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 320(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	FMOVQ 336(R25), F8
+	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VFMLA V16.S4, V9.S4, V5.S4
+	VFMLA V16.S4, V14.S4, V6.S4
+	VFMLA V16.S4, V15.S4, V7.S4
+	VFMLA V16.S4, V8.S4, V4.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V5.S4
+	VFMLA V16.S4, V14.S4, V6.S4
+	VFMLA V16.S4, V15.S4, V7.S4
+	VFMLA V16.S4, V8.S4, V4.S4
+	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
+	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V8.S4, V16.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V9.S4, V16.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V14.S4, V16.S4, V20.S4
+	VFMLA V15.S4, V16.S4, V17.S4
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.S4, V22.S4, V25.S4
+	VMOV V16.B16, V22.B16
+	VFMLA V9.S4, V23.S4, V22.S4
+	VMOV V16.B16, V23.B16
+	VFMLA V14.S4, V24.S4, V23.S4
+	VFMLA V15.S4, V21.S4, V16.S4
+	VFMLA V5.S4, V18.S4, V25.S4
+	VFMLA V6.S4, V19.S4, V22.S4
+	VFMLA V7.S4, V20.S4, V23.S4
+	VFMLA V4.S4, V17.S4, V16.S4
+	VFMLA V8.S4, V25.S4, V5.S4
+	VFMLA V9.S4, V22.S4, V6.S4
+	VFMLA V14.S4, V23.S4, V7.S4
+	VFMLA V15.S4, V16.S4, V4.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	FMOVQ 416(R25), F8
+	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
+	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
+	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
+	WORD $0x4e28d5a8 // fadd v8.4s, v13.4s, v8.4s
+	VFMLA V10.S4, V5.S4, V9.S4
+	VFMLA V11.S4, V6.S4, V14.S4
+	VFMLA V12.S4, V7.S4, V15.S4
+	VFMLA V13.S4, V4.S4, V8.S4
+	FMOVQ 256(R25), F4
+	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
+	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
+	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
+	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
+	WORD $0x6e25fd29 // fdiv v9.4s, v9.4s, v5.4s
+	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
+	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
+	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
+	FMOVQ 176(R25), F4
+	VAND V4.B16, V0.B16, V0.B16
+	VAND V4.B16, V1.B16, V1.B16
+	VAND V4.B16, V2.B16, V2.B16
+	VAND V4.B16, V3.B16, V3.B16
+	VORR V0.B16, V9.B16, V9.B16
+	VORR V1.B16, V14.B16, V14.B16
+	VORR V2.B16, V15.B16, V15.B16
+	VORR V3.B16, V8.B16, V8.B16
+	FMOVQ F9, 0(R1)
+	FMOVQ F14, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F8, 48(R1)
+	FMOVQ 432(R25), F0
+	MOVD $20(R7), R24
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V9.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V14.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V15.S4, V4.S4
+	VFMLA V0.S4, V8.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4ea9d405 // fsub v5.4s, v0.4s, v9.4s
+	WORD $0x4eaed406 // fsub v6.4s, v0.4s, v14.4s
+	WORD $0x4eafd407 // fsub v7.4s, v0.4s, v15.4s
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V10.S4]
+	VMOV V10.B16, V11.B16
+	VFMLA V5.S4, V9.S4, V11.S4
+	VMOV V10.B16, V5.B16
+	VFMLA V6.S4, V14.S4, V5.S4
+	VMOV V10.B16, V6.B16
+	VFMLA V7.S4, V15.S4, V6.S4
+	VFMLA V0.S4, V8.S4, V10.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V8.S4, V8.S4, V14.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V8.S4, V8.S4, V14.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V12.S4, V2.S4, V0.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V8.S4
+	VFMLA V15.S4, V1.S4, V9.S4
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	FMOVQ F11, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F10, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 26 of 32.
+TEXT ·tanhJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 320(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	FMOVQ 336(R25), F8
+	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.S4, V5.S4, V10.S4
+	VMOV V8.B16, V11.B16
+	VFMLA V9.S4, V6.S4, V11.S4
+	VMOV V8.B16, V12.B16
+	VFMLA V9.S4, V7.S4, V12.S4
+	VMOV V8.B16, V13.B16
+	VFMLA V9.S4, V4.S4, V13.S4
+	WORD $0x4ea8d549 // fsub v9.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56e // fsub v14.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58f // fsub v15.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 96(R25), F16
+	VFMLA V16.S4, V9.S4, V5.S4
+	VFMLA V16.S4, V14.S4, V6.S4
+	VFMLA V16.S4, V15.S4, V7.S4
+	VFMLA V16.S4, V8.S4, V4.S4
+	FMOVQ 112(R25), F16
+	VFMLA V16.S4, V9.S4, V5.S4
+	VFMLA V16.S4, V14.S4, V6.S4
+	VFMLA V16.S4, V15.S4, V7.S4
+	VFMLA V16.S4, V8.S4, V4.S4
+	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
+	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
+	FMOVQ 352(R25), F16
+	FMOVQ 368(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V8.S4, V16.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V9.S4, V16.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V14.S4, V16.S4, V20.S4
+	VFMLA V15.S4, V16.S4, V17.S4
+	FMOVQ 384(R25), F16
+	FMOVQ 400(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.S4, V16.S4, V22.S4
+	VMOV V21.B16, V23.B16
+	VFMLA V9.S4, V16.S4, V23.S4
+	VMOV V21.B16, V24.B16
+	VFMLA V14.S4, V16.S4, V24.S4
+	VFMLA V15.S4, V16.S4, V21.S4
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.S4, V22.S4, V25.S4
+	VMOV V16.B16, V22.B16
+	VFMLA V9.S4, V23.S4, V22.S4
+	VMOV V16.B16, V23.B16
+	VFMLA V14.S4, V24.S4, V23.S4
+	VFMLA V15.S4, V21.S4, V16.S4
+	VFMLA V5.S4, V18.S4, V25.S4
+	VFMLA V6.S4, V19.S4, V22.S4
+	VFMLA V7.S4, V20.S4, V23.S4
+	VFMLA V4.S4, V17.S4, V16.S4
+	VFMLA V8.S4, V25.S4, V5.S4
+	VFMLA V9.S4, V22.S4, V6.S4
+	VFMLA V14.S4, V23.S4, V7.S4
+	VFMLA V15.S4, V16.S4, V4.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	FMOVQ 416(R25), F8
+	WORD $0x4e28d549 // fadd v9.4s, v10.4s, v8.4s
+	WORD $0x4e28d56e // fadd v14.4s, v11.4s, v8.4s
+	WORD $0x4e28d58f // fadd v15.4s, v12.4s, v8.4s
+	WORD $0x4e28d5a8 // fadd v8.4s, v13.4s, v8.4s
+	VFMLA V10.S4, V5.S4, V9.S4
+	VFMLA V11.S4, V6.S4, V14.S4
+	VFMLA V12.S4, V7.S4, V15.S4
+	VFMLA V13.S4, V4.S4, V8.S4
+	FMOVQ 256(R25), F4
+	WORD $0x4e24d525 // fadd v5.4s, v9.4s, v4.4s
+	WORD $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
+	WORD $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
+	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
+	WORD $0x6e25fd29 // fdiv v9.4s, v9.4s, v5.4s
+	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
+	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
+	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
+	FMOVQ 176(R25), F4
+	VAND V4.B16, V0.B16, V0.B16
+	VAND V4.B16, V1.B16, V1.B16
+	VAND V4.B16, V2.B16, V2.B16
+	VAND V4.B16, V3.B16, V3.B16
+	VORR V0.B16, V9.B16, V9.B16
+	VORR V1.B16, V14.B16, V14.B16
+	VORR V2.B16, V15.B16, V15.B16
+	VORR V3.B16, V8.B16, V8.B16
+	FMOVQ F9, 0(R1)
+	FMOVQ F14, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F8, 48(R1)
+	FMOVQ 432(R25), F0
+	MOVD $20(R7), R24
+	VLD1R (R24), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.S4, V9.S4, V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V0.S4, V14.S4, V3.S4
+	VMOV V1.B16, V4.B16
+	VFMLA V0.S4, V15.S4, V4.S4
+	VFMLA V0.S4, V8.S4, V1.S4
+	MOVD $20(R7), R24
+	VLD1R (R24), [V0.S4]
+	WORD $0x4ea9d405 // fsub v5.4s, v0.4s, v9.4s
+	WORD $0x4eaed406 // fsub v6.4s, v0.4s, v14.4s
+	WORD $0x4eafd407 // fsub v7.4s, v0.4s, v15.4s
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V10.S4]
+	VMOV V10.B16, V11.B16
+	VFMLA V5.S4, V9.S4, V11.S4
+	VMOV V10.B16, V5.B16
+	VFMLA V6.S4, V14.S4, V5.S4
+	VMOV V10.B16, V6.B16
+	VFMLA V7.S4, V15.S4, V6.S4
+	VFMLA V0.S4, V8.S4, V10.S4
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V8.S4, V8.S4, V14.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V8.S4, V8.S4, V14.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.S4, V0.S4, V12.S4
+	VFMLA V7.S4, V7.S4, V13.S4
+	VFMLA V8.S4, V8.S4, V14.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V12.S4, V2.S4, V0.S4
+	VFMLA V13.S4, V3.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V8.S4
+	VFMLA V15.S4, V1.S4, V9.S4
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
@@ -16339,7 +19303,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sinJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet1WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -16578,7 +19542,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sinJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet2WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -16841,7 +19805,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sinJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet3WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -17128,7 +20092,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sinJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet4WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -17425,6 +20389,1046 @@ skip3:
 	VFMLA V12.S4, V1.S4, V4.S4
 	VFMLA V15.S4, V2.S4, V5.S4
 	VFMLA V10.S4, V3.S4, V13.S4
+	FMOVQ F14, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F13, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sinJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 320(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FMOVQ 480(R25), F4
+	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	VMOV V4.D[0], R23
+	VMOV V4.D[1], R24
+	AND R23, R24
+	CMN $1, R24
+	BNE leave1
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 528(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 544(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	VSHL $31, V6.S4, V6.S4
+	VSHL $31, V7.S4, V7.S4
+	VSHL $31, V8.S4, V8.S4
+	VSHL $31, V9.S4, V9.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V7.B16, V1.B16, V1.B16
+	VEOR V8.B16, V2.B16, V2.B16
+	VEOR V9.B16, V3.B16, V3.B16
+	WORD $0x6e20dc8c // fmul v12.4s, v4.4s, v0.4s
+	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
+	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
+	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V16.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V5.S4, V16.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V10.S4, V16.S4, V20.S4
+	VFMLA V11.S4, V16.S4, V17.S4
+	FMOVQ 592(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.S4, V18.S4, V21.S4
+	VMOV V16.B16, V18.B16
+	VFMLA V5.S4, V19.S4, V18.S4
+	VMOV V16.B16, V19.B16
+	VFMLA V10.S4, V20.S4, V19.S4
+	VFMLA V11.S4, V17.S4, V16.S4
+	FMOVQ 608(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.S4, V21.S4, V20.S4
+	VMOV V17.B16, V21.B16
+	VFMLA V5.S4, V18.S4, V21.S4
+	VMOV V17.B16, V18.B16
+	VFMLA V10.S4, V19.S4, V18.S4
+	VFMLA V11.S4, V16.S4, V17.S4
+	VFMLA V20.S4, V12.S4, V0.S4
+	VFMLA V21.S4, V13.S4, V1.S4
+	VFMLA V18.S4, V14.S4, V2.S4
+	VFMLA V17.S4, V15.S4, V3.S4
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 656(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.S4, V14.S4, V17.S4
+	VMOV V12.B16, V14.B16
+	VFMLA V5.S4, V15.S4, V14.S4
+	VMOV V12.B16, V15.B16
+	VFMLA V10.S4, V16.S4, V15.S4
+	VFMLA V11.S4, V13.S4, V12.S4
+	FMOVQ 672(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.S4, V17.S4, V16.S4
+	VMOV V13.B16, V17.B16
+	VFMLA V5.S4, V14.S4, V17.S4
+	VMOV V13.B16, V14.B16
+	VFMLA V10.S4, V15.S4, V14.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 688(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.S4, V16.S4, V15.S4
+	VMOV V12.B16, V16.B16
+	VFMLA V5.S4, V17.S4, V16.S4
+	VMOV V12.B16, V17.B16
+	VFMLA V10.S4, V14.S4, V17.S4
+	VFMLA V11.S4, V13.S4, V12.S4
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V15.S4, V14.S4
+	VMOV V13.B16, V4.B16
+	VFMLA V5.S4, V16.S4, V4.S4
+	VMOV V13.B16, V5.B16
+	VFMLA V10.S4, V17.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	VEOR V6.B16, V14.B16, V14.B16
+	VEOR V7.B16, V4.B16, V4.B16
+	VEOR V8.B16, V5.B16, V5.B16
+	VEOR V9.B16, V13.B16, V13.B16
+	FMOVQ 176(R25), F6
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V6.B16, V1.B16, V1.B16
+	VEOR V6.B16, V2.B16, V2.B16
+	VEOR V6.B16, V3.B16, V3.B16
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 176(R25), F6
+	VEOR V6.B16, V14.B16, V7.B16
+	VEOR V6.B16, V4.B16, V8.B16
+	VEOR V6.B16, V5.B16, V9.B16
+	VEOR V6.B16, V13.B16, V6.B16
+	FMOVQ F14, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVQ F5, 32(R5)
+	FMOVQ F13, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD R8, R6
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F6, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	VFMLA V10.S4, V0.S4, V14.S4
+	VFMLA V11.S4, V1.S4, V4.S4
+	VFMLA V12.S4, V2.S4, V5.S4
+	VFMLA V15.S4, V3.S4, V13.S4
+	FMOVQ F14, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F13, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sinJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 320(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FMOVQ 480(R25), F4
+	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	VMOV V4.D[0], R23
+	VMOV V4.D[1], R24
+	AND R23, R24
+	CMN $1, R24
+	BNE leave1
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 528(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 544(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	VSHL $31, V6.S4, V6.S4
+	VSHL $31, V7.S4, V7.S4
+	VSHL $31, V8.S4, V8.S4
+	VSHL $31, V9.S4, V9.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V7.B16, V1.B16, V1.B16
+	VEOR V8.B16, V2.B16, V2.B16
+	VEOR V9.B16, V3.B16, V3.B16
+	WORD $0x6e20dc8c // fmul v12.4s, v4.4s, v0.4s
+	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
+	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
+	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V16.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V5.S4, V16.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V10.S4, V16.S4, V20.S4
+	VFMLA V11.S4, V16.S4, V17.S4
+	FMOVQ 592(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.S4, V18.S4, V21.S4
+	VMOV V16.B16, V18.B16
+	VFMLA V5.S4, V19.S4, V18.S4
+	VMOV V16.B16, V19.B16
+	VFMLA V10.S4, V20.S4, V19.S4
+	VFMLA V11.S4, V17.S4, V16.S4
+	FMOVQ 608(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.S4, V21.S4, V20.S4
+	VMOV V17.B16, V21.B16
+	VFMLA V5.S4, V18.S4, V21.S4
+	VMOV V17.B16, V18.B16
+	VFMLA V10.S4, V19.S4, V18.S4
+	VFMLA V11.S4, V16.S4, V17.S4
+	VFMLA V20.S4, V12.S4, V0.S4
+	VFMLA V21.S4, V13.S4, V1.S4
+	VFMLA V18.S4, V14.S4, V2.S4
+	VFMLA V17.S4, V15.S4, V3.S4
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 656(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.S4, V14.S4, V17.S4
+	VMOV V12.B16, V14.B16
+	VFMLA V5.S4, V15.S4, V14.S4
+	VMOV V12.B16, V15.B16
+	VFMLA V10.S4, V16.S4, V15.S4
+	VFMLA V11.S4, V13.S4, V12.S4
+	FMOVQ 672(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.S4, V17.S4, V16.S4
+	VMOV V13.B16, V17.B16
+	VFMLA V5.S4, V14.S4, V17.S4
+	VMOV V13.B16, V14.B16
+	VFMLA V10.S4, V15.S4, V14.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 688(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.S4, V16.S4, V15.S4
+	VMOV V12.B16, V16.B16
+	VFMLA V5.S4, V17.S4, V16.S4
+	VMOV V12.B16, V17.B16
+	VFMLA V10.S4, V14.S4, V17.S4
+	VFMLA V11.S4, V13.S4, V12.S4
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V15.S4, V14.S4
+	VMOV V13.B16, V4.B16
+	VFMLA V5.S4, V16.S4, V4.S4
+	VMOV V13.B16, V5.B16
+	VFMLA V10.S4, V17.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	VEOR V6.B16, V14.B16, V14.B16
+	VEOR V7.B16, V4.B16, V4.B16
+	VEOR V8.B16, V5.B16, V5.B16
+	VEOR V9.B16, V13.B16, V13.B16
+	FMOVQ 176(R25), F6
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V6.B16, V1.B16, V1.B16
+	VEOR V6.B16, V2.B16, V2.B16
+	VEOR V6.B16, V3.B16, V3.B16
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 176(R25), F6
+	VEOR V6.B16, V14.B16, V7.B16
+	VEOR V6.B16, V4.B16, V8.B16
+	VEOR V6.B16, V5.B16, V9.B16
+	VEOR V6.B16, V13.B16, V6.B16
+	FMOVQ F14, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVQ F5, 32(R5)
+	FMOVQ F13, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD R8, R6
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F6, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.S4, V6.S4, V10.S4
+	VFMLA V7.S4, V7.S4, V11.S4
+	VFMLA V8.S4, V8.S4, V12.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	VFMLA V10.S4, V0.S4, V14.S4
+	VFMLA V11.S4, V1.S4, V4.S4
+	VFMLA V12.S4, V2.S4, V5.S4
+	VFMLA V15.S4, V3.S4, V13.S4
+	FMOVQ F14, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F13, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sinJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 320(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FMOVQ 480(R25), F4
+	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	VMOV V4.D[0], R23
+	VMOV V4.D[1], R24
+	AND R23, R24
+	CMN $1, R24
+	BNE leave1
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 528(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 544(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	VSHL $31, V6.S4, V6.S4
+	VSHL $31, V7.S4, V7.S4
+	VSHL $31, V8.S4, V8.S4
+	VSHL $31, V9.S4, V9.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V7.B16, V1.B16, V1.B16
+	VEOR V8.B16, V2.B16, V2.B16
+	VEOR V9.B16, V3.B16, V3.B16
+	WORD $0x6e20dc8c // fmul v12.4s, v4.4s, v0.4s
+	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
+	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
+	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V16.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V5.S4, V16.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V10.S4, V16.S4, V20.S4
+	VFMLA V11.S4, V16.S4, V17.S4
+	FMOVQ 592(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.S4, V18.S4, V21.S4
+	VMOV V16.B16, V18.B16
+	VFMLA V5.S4, V19.S4, V18.S4
+	VMOV V16.B16, V19.B16
+	VFMLA V10.S4, V20.S4, V19.S4
+	VFMLA V11.S4, V17.S4, V16.S4
+	FMOVQ 608(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.S4, V21.S4, V20.S4
+	VMOV V17.B16, V21.B16
+	VFMLA V5.S4, V18.S4, V21.S4
+	VMOV V17.B16, V18.B16
+	VFMLA V10.S4, V19.S4, V18.S4
+	VFMLA V11.S4, V16.S4, V17.S4
+	VFMLA V20.S4, V12.S4, V0.S4
+	VFMLA V21.S4, V13.S4, V1.S4
+	VFMLA V18.S4, V14.S4, V2.S4
+	VFMLA V17.S4, V15.S4, V3.S4
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 656(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.S4, V14.S4, V17.S4
+	VMOV V12.B16, V14.B16
+	VFMLA V5.S4, V15.S4, V14.S4
+	VMOV V12.B16, V15.B16
+	VFMLA V10.S4, V16.S4, V15.S4
+	VFMLA V11.S4, V13.S4, V12.S4
+	FMOVQ 672(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.S4, V17.S4, V16.S4
+	VMOV V13.B16, V17.B16
+	VFMLA V5.S4, V14.S4, V17.S4
+	VMOV V13.B16, V14.B16
+	VFMLA V10.S4, V15.S4, V14.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 688(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.S4, V16.S4, V15.S4
+	VMOV V12.B16, V16.B16
+	VFMLA V5.S4, V17.S4, V16.S4
+	VMOV V12.B16, V17.B16
+	VFMLA V10.S4, V14.S4, V17.S4
+	VFMLA V11.S4, V13.S4, V12.S4
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V15.S4, V14.S4
+	VMOV V13.B16, V4.B16
+	VFMLA V5.S4, V16.S4, V4.S4
+	VMOV V13.B16, V5.B16
+	VFMLA V10.S4, V17.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	VEOR V6.B16, V14.B16, V14.B16
+	VEOR V7.B16, V4.B16, V4.B16
+	VEOR V8.B16, V5.B16, V5.B16
+	VEOR V9.B16, V13.B16, V13.B16
+	FMOVQ 176(R25), F6
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V6.B16, V1.B16, V1.B16
+	VEOR V6.B16, V2.B16, V2.B16
+	VEOR V6.B16, V3.B16, V3.B16
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 176(R25), F6
+	VEOR V6.B16, V14.B16, V7.B16
+	VEOR V6.B16, V4.B16, V8.B16
+	VEOR V6.B16, V5.B16, V9.B16
+	VEOR V6.B16, V13.B16, V6.B16
+	FMOVQ F14, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVQ F5, 32(R5)
+	FMOVQ F13, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD R8, R6
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F6, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.S4, V6.S4, V10.S4
+	VFMLA V7.S4, V7.S4, V11.S4
+	VFMLA V8.S4, V8.S4, V12.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.S4, V6.S4, V10.S4
+	VFMLA V7.S4, V7.S4, V11.S4
+	VFMLA V8.S4, V8.S4, V12.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	VFMLA V10.S4, V0.S4, V14.S4
+	VFMLA V11.S4, V1.S4, V4.S4
+	VFMLA V12.S4, V2.S4, V5.S4
+	VFMLA V15.S4, V3.S4, V13.S4
+	FMOVQ F14, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F13, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sinJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 320(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FMOVQ 480(R25), F4
+	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	VMOV V4.D[0], R23
+	VMOV V4.D[1], R24
+	AND R23, R24
+	CMN $1, R24
+	BNE leave1
+	FMOVQ 496(R25), F4
+	FMOVQ 512(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VMOV V4.B16, V7.B16
+	VFMLA V5.S4, V1.S4, V7.S4
+	VMOV V4.B16, V8.B16
+	VFMLA V5.S4, V2.S4, V8.S4
+	VMOV V4.B16, V9.B16
+	VFMLA V5.S4, V3.S4, V9.S4
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 528(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	FMOVQ 544(R25), F12
+	VFMLA V12.S4, V5.S4, V0.S4
+	VFMLA V12.S4, V10.S4, V1.S4
+	VFMLA V12.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V4.S4, V3.S4
+	VSHL $31, V6.S4, V6.S4
+	VSHL $31, V7.S4, V7.S4
+	VSHL $31, V8.S4, V8.S4
+	VSHL $31, V9.S4, V9.S4
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V7.B16, V1.B16, V1.B16
+	VEOR V8.B16, V2.B16, V2.B16
+	VEOR V9.B16, V3.B16, V3.B16
+	WORD $0x6e20dc8c // fmul v12.4s, v4.4s, v0.4s
+	WORD $0x6e21dcad // fmul v13.4s, v5.4s, v1.4s
+	WORD $0x6e22dd4e // fmul v14.4s, v10.4s, v2.4s
+	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
+	FMOVQ 560(R25), F16
+	FMOVQ 576(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.S4, V16.S4, V18.S4
+	VMOV V17.B16, V19.B16
+	VFMLA V5.S4, V16.S4, V19.S4
+	VMOV V17.B16, V20.B16
+	VFMLA V10.S4, V16.S4, V20.S4
+	VFMLA V11.S4, V16.S4, V17.S4
+	FMOVQ 592(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.S4, V18.S4, V21.S4
+	VMOV V16.B16, V18.B16
+	VFMLA V5.S4, V19.S4, V18.S4
+	VMOV V16.B16, V19.B16
+	VFMLA V10.S4, V20.S4, V19.S4
+	VFMLA V11.S4, V17.S4, V16.S4
+	FMOVQ 608(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.S4, V21.S4, V20.S4
+	VMOV V17.B16, V21.B16
+	VFMLA V5.S4, V18.S4, V21.S4
+	VMOV V17.B16, V18.B16
+	VFMLA V10.S4, V19.S4, V18.S4
+	VFMLA V11.S4, V16.S4, V17.S4
+	VFMLA V20.S4, V12.S4, V0.S4
+	VFMLA V21.S4, V13.S4, V1.S4
+	VFMLA V18.S4, V14.S4, V2.S4
+	VFMLA V17.S4, V15.S4, V3.S4
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 624(R25), F12
+	FMOVQ 640(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V12.S4, V14.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V5.S4, V12.S4, V15.S4
+	VMOV V13.B16, V16.B16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 656(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.S4, V14.S4, V17.S4
+	VMOV V12.B16, V14.B16
+	VFMLA V5.S4, V15.S4, V14.S4
+	VMOV V12.B16, V15.B16
+	VFMLA V10.S4, V16.S4, V15.S4
+	VFMLA V11.S4, V13.S4, V12.S4
+	FMOVQ 672(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.S4, V17.S4, V16.S4
+	VMOV V13.B16, V17.B16
+	VFMLA V5.S4, V14.S4, V17.S4
+	VMOV V13.B16, V14.B16
+	VFMLA V10.S4, V15.S4, V14.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	FMOVQ 688(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.S4, V16.S4, V15.S4
+	VMOV V12.B16, V16.B16
+	VFMLA V5.S4, V17.S4, V16.S4
+	VMOV V12.B16, V17.B16
+	VFMLA V10.S4, V14.S4, V17.S4
+	VFMLA V11.S4, V13.S4, V12.S4
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.S4, V15.S4, V14.S4
+	VMOV V13.B16, V4.B16
+	VFMLA V5.S4, V16.S4, V4.S4
+	VMOV V13.B16, V5.B16
+	VFMLA V10.S4, V17.S4, V5.S4
+	VFMLA V11.S4, V12.S4, V13.S4
+	VEOR V6.B16, V14.B16, V14.B16
+	VEOR V7.B16, V4.B16, V4.B16
+	VEOR V8.B16, V5.B16, V5.B16
+	VEOR V9.B16, V13.B16, V13.B16
+	FMOVQ 176(R25), F6
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V6.B16, V1.B16, V1.B16
+	VEOR V6.B16, V2.B16, V2.B16
+	VEOR V6.B16, V3.B16, V3.B16
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 176(R25), F6
+	VEOR V6.B16, V14.B16, V7.B16
+	VEOR V6.B16, V4.B16, V8.B16
+	VEOR V6.B16, V5.B16, V9.B16
+	VEOR V6.B16, V13.B16, V6.B16
+	FMOVQ F14, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVQ F5, 32(R5)
+	FMOVQ F13, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD R8, R6
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F6, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.S4, V6.S4, V10.S4
+	VFMLA V7.S4, V7.S4, V11.S4
+	VFMLA V8.S4, V8.S4, V12.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.S4, V6.S4, V10.S4
+	VFMLA V7.S4, V7.S4, V11.S4
+	VFMLA V8.S4, V8.S4, V12.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.S4, V6.S4, V10.S4
+	VFMLA V7.S4, V7.S4, V11.S4
+	VFMLA V8.S4, V8.S4, V12.S4
+	VFMLA V9.S4, V9.S4, V15.S4
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	VFMLA V10.S4, V0.S4, V14.S4
+	VFMLA V11.S4, V1.S4, V4.S4
+	VFMLA V12.S4, V2.S4, V5.S4
+	VFMLA V15.S4, V3.S4, V13.S4
 	FMOVQ F14, 0(R2)
 	FMOVQ F4, 16(R2)
 	FMOVQ F5, 32(R2)
@@ -17912,7 +21916,7 @@ bundle1:
 	RET
 
 // Vector registers: 24 of 32.
-TEXT ·adjointJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet1WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
 	// R2: channel of A
@@ -18059,7 +22063,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·adjointJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet2WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
 	// R2: channel of A
@@ -18243,7 +22247,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·adjointJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet3WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
 	// R2: channel of A
@@ -18464,7 +22468,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·adjointJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet4WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
 	// R2: channel of A
@@ -18692,6 +22696,756 @@ bundle1:
 	VFMLA V21.S4, V13.S4, V5.S4
 	VFMLA V22.S4, V14.S4, V6.S4
 	VFMLA V23.S4, V15.S4, V7.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V1.S4, V17.S4, V5.S4
+	VFMLA V2.S4, V18.S4, V6.S4
+	VFMLA V3.S4, V19.S4, V7.S4
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·adjointJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdd10 // fmul v16.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd31 // fmul v17.4s, v9.4s, v13.4s
+	WORD $0x6e2edd52 // fmul v18.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	VFMLA V12.S4, V4.S4, V8.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	VFMLA V14.S4, V6.S4, V10.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
+	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V8.S4, V16.S4
+	VFMLA V13.S4, V9.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e34dd14 // fmul v20.4s, v8.4s, v20.4s
+	WORD $0x6e35dd35 // fmul v21.4s, v9.4s, v21.4s
+	WORD $0x6e36dd56 // fmul v22.4s, v10.4s, v22.4s
+	WORD $0x6e37dd77 // fmul v23.4s, v11.4s, v23.4s
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	VFMLA V12.S4, V20.S4, V4.S4
+	VFMLA V13.S4, V21.S4, V5.S4
+	VFMLA V14.S4, V22.S4, V6.S4
+	VFMLA V15.S4, V23.S4, V7.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V1.S4, V17.S4, V5.S4
+	VFMLA V2.S4, V18.S4, V6.S4
+	VFMLA V3.S4, V19.S4, V7.S4
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·adjointJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdd10 // fmul v16.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd31 // fmul v17.4s, v9.4s, v13.4s
+	WORD $0x6e2edd52 // fmul v18.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	VFMLA V12.S4, V4.S4, V8.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	VFMLA V14.S4, V6.S4, V10.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V8.S4, V16.S4
+	VFMLA V13.S4, V9.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V4.S4, V8.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	VFMLA V14.S4, V6.S4, V10.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
+	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V8.S4, V16.S4
+	VFMLA V13.S4, V9.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e34dd14 // fmul v20.4s, v8.4s, v20.4s
+	WORD $0x6e35dd35 // fmul v21.4s, v9.4s, v21.4s
+	WORD $0x6e36dd56 // fmul v22.4s, v10.4s, v22.4s
+	WORD $0x6e37dd77 // fmul v23.4s, v11.4s, v23.4s
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	VFMLA V12.S4, V20.S4, V4.S4
+	VFMLA V13.S4, V21.S4, V5.S4
+	VFMLA V14.S4, V22.S4, V6.S4
+	VFMLA V15.S4, V23.S4, V7.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V1.S4, V17.S4, V5.S4
+	VFMLA V2.S4, V18.S4, V6.S4
+	VFMLA V3.S4, V19.S4, V7.S4
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·adjointJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdd10 // fmul v16.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd31 // fmul v17.4s, v9.4s, v13.4s
+	WORD $0x6e2edd52 // fmul v18.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	VFMLA V12.S4, V4.S4, V8.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	VFMLA V14.S4, V6.S4, V10.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V8.S4, V16.S4
+	VFMLA V13.S4, V9.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V4.S4, V8.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	VFMLA V14.S4, V6.S4, V10.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V8.S4, V16.S4
+	VFMLA V13.S4, V9.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V4.S4, V8.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	VFMLA V14.S4, V6.S4, V10.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
+	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V8.S4, V16.S4
+	VFMLA V13.S4, V9.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e34dd14 // fmul v20.4s, v8.4s, v20.4s
+	WORD $0x6e35dd35 // fmul v21.4s, v9.4s, v21.4s
+	WORD $0x6e36dd56 // fmul v22.4s, v10.4s, v22.4s
+	WORD $0x6e37dd77 // fmul v23.4s, v11.4s, v23.4s
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	VFMLA V12.S4, V20.S4, V4.S4
+	VFMLA V13.S4, V21.S4, V5.S4
+	VFMLA V14.S4, V22.S4, V6.S4
+	VFMLA V15.S4, V23.S4, V7.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	VFMLA V0.S4, V16.S4, V4.S4
+	VFMLA V1.S4, V17.S4, V5.S4
+	VFMLA V2.S4, V18.S4, V6.S4
+	VFMLA V3.S4, V19.S4, V7.S4
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·adjointJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdd10 // fmul v16.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd31 // fmul v17.4s, v9.4s, v13.4s
+	WORD $0x6e2edd52 // fmul v18.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	VFMLA V12.S4, V4.S4, V8.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	VFMLA V14.S4, V6.S4, V10.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V8.S4, V16.S4
+	VFMLA V13.S4, V9.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V4.S4, V8.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	VFMLA V14.S4, V6.S4, V10.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V8.S4, V16.S4
+	VFMLA V13.S4, V9.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V4.S4, V8.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	VFMLA V14.S4, V6.S4, V10.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V8.S4, V16.S4
+	VFMLA V13.S4, V9.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V4.S4, V8.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	VFMLA V14.S4, V6.S4, V10.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
+	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V8.S4, V16.S4
+	VFMLA V13.S4, V9.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e34dd14 // fmul v20.4s, v8.4s, v20.4s
+	WORD $0x6e35dd35 // fmul v21.4s, v9.4s, v21.4s
+	WORD $0x6e36dd56 // fmul v22.4s, v10.4s, v22.4s
+	WORD $0x6e37dd77 // fmul v23.4s, v11.4s, v23.4s
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	VFMLA V12.S4, V20.S4, V4.S4
+	VFMLA V13.S4, V21.S4, V5.S4
+	VFMLA V14.S4, V22.S4, V6.S4
+	VFMLA V15.S4, V23.S4, V7.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
@@ -19306,7 +24060,7 @@ bundle1:
 	RET
 
 // Vector registers: 24 of 32.
-TEXT ·logisticAdjointJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet1WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -19479,7 +24233,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·logisticAdjointJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet2WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -19689,7 +24443,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·logisticAdjointJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet3WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -19936,7 +24690,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·logisticAdjointJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet4WeightedNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -20182,6 +24936,860 @@ bundle1:
 	VFMLA V20.S4, V13.S4, V3.S4
 	VFMLA V20.S4, V14.S4, V4.S4
 	VFMLA V20.S4, V15.S4, V5.S4
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 432(R25), F8
+	MOVD $20(R7), R24
+	VLD1R (R24), [V9.S4]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.S4, V0.S4, V10.S4
+	VMOV V9.B16, V0.B16
+	VFMLA V8.S4, V1.S4, V0.S4
+	VMOV V9.B16, V1.B16
+	VFMLA V8.S4, V6.S4, V1.S4
+	VFMLA V8.S4, V7.S4, V9.S4
+	VFMLA V10.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V17.S4, V3.S4
+	VFMLA V1.S4, V18.S4, V4.S4
+	VFMLA V9.S4, V19.S4, V5.S4
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·logisticAdjointJet1LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 432(R25), F6
+	MOVD $20(R7), R24
+	VLD1R (R24), [V7.S4]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.S4, V2.S4, V10.S4
+	VMOV V7.B16, V2.B16
+	VFMLA V6.S4, V3.S4, V2.S4
+	VMOV V7.B16, V3.B16
+	VFMLA V6.S4, V4.S4, V3.S4
+	VFMLA V6.S4, V5.S4, V7.S4
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e2ad54a // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdc90 // fmul v16.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcb1 // fmul v17.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd2 // fmul v18.4s, v6.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V13.S4, V2.S4, V5.S4
+	VFMLA V14.S4, V3.S4, V6.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V6.S4, V16.S4
+	VFMLA V13.S4, V7.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e34dcd4 // fmul v20.4s, v6.4s, v20.4s
+	WORD $0x6e35dcf5 // fmul v21.4s, v7.4s, v21.4s
+	WORD $0x6e36dd56 // fmul v22.4s, v10.4s, v22.4s
+	WORD $0x6e37dd77 // fmul v23.4s, v11.4s, v23.4s
+	FMOVQ 432(R25), F12
+	VFMLA V12.S4, V20.S4, V2.S4
+	VFMLA V12.S4, V21.S4, V3.S4
+	VFMLA V12.S4, V22.S4, V4.S4
+	VFMLA V12.S4, V23.S4, V5.S4
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 432(R25), F8
+	MOVD $20(R7), R24
+	VLD1R (R24), [V9.S4]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.S4, V0.S4, V10.S4
+	VMOV V9.B16, V0.B16
+	VFMLA V8.S4, V1.S4, V0.S4
+	VMOV V9.B16, V1.B16
+	VFMLA V8.S4, V6.S4, V1.S4
+	VFMLA V8.S4, V7.S4, V9.S4
+	VFMLA V10.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V17.S4, V3.S4
+	VFMLA V1.S4, V18.S4, V4.S4
+	VFMLA V9.S4, V19.S4, V5.S4
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·logisticAdjointJet2LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 432(R25), F6
+	MOVD $20(R7), R24
+	VLD1R (R24), [V7.S4]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.S4, V2.S4, V10.S4
+	VMOV V7.B16, V2.B16
+	VFMLA V6.S4, V3.S4, V2.S4
+	VMOV V7.B16, V3.B16
+	VFMLA V6.S4, V4.S4, V3.S4
+	VFMLA V6.S4, V5.S4, V7.S4
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e2ad54a // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdc90 // fmul v16.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcb1 // fmul v17.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd2 // fmul v18.4s, v6.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V13.S4, V2.S4, V5.S4
+	VFMLA V14.S4, V3.S4, V6.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V4.S4, V16.S4
+	VFMLA V13.S4, V5.S4, V17.S4
+	VFMLA V14.S4, V6.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V13.S4, V2.S4, V5.S4
+	VFMLA V14.S4, V3.S4, V6.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V6.S4, V16.S4
+	VFMLA V13.S4, V7.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e34dcd4 // fmul v20.4s, v6.4s, v20.4s
+	WORD $0x6e35dcf5 // fmul v21.4s, v7.4s, v21.4s
+	WORD $0x6e36dd56 // fmul v22.4s, v10.4s, v22.4s
+	WORD $0x6e37dd77 // fmul v23.4s, v11.4s, v23.4s
+	FMOVQ 432(R25), F12
+	VFMLA V12.S4, V20.S4, V2.S4
+	VFMLA V12.S4, V21.S4, V3.S4
+	VFMLA V12.S4, V22.S4, V4.S4
+	VFMLA V12.S4, V23.S4, V5.S4
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 432(R25), F8
+	MOVD $20(R7), R24
+	VLD1R (R24), [V9.S4]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.S4, V0.S4, V10.S4
+	VMOV V9.B16, V0.B16
+	VFMLA V8.S4, V1.S4, V0.S4
+	VMOV V9.B16, V1.B16
+	VFMLA V8.S4, V6.S4, V1.S4
+	VFMLA V8.S4, V7.S4, V9.S4
+	VFMLA V10.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V17.S4, V3.S4
+	VFMLA V1.S4, V18.S4, V4.S4
+	VFMLA V9.S4, V19.S4, V5.S4
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·logisticAdjointJet3LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 432(R25), F6
+	MOVD $20(R7), R24
+	VLD1R (R24), [V7.S4]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.S4, V2.S4, V10.S4
+	VMOV V7.B16, V2.B16
+	VFMLA V6.S4, V3.S4, V2.S4
+	VMOV V7.B16, V3.B16
+	VFMLA V6.S4, V4.S4, V3.S4
+	VFMLA V6.S4, V5.S4, V7.S4
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e2ad54a // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdc90 // fmul v16.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcb1 // fmul v17.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd2 // fmul v18.4s, v6.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V13.S4, V2.S4, V5.S4
+	VFMLA V14.S4, V3.S4, V6.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V4.S4, V16.S4
+	VFMLA V13.S4, V5.S4, V17.S4
+	VFMLA V14.S4, V6.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V13.S4, V2.S4, V5.S4
+	VFMLA V14.S4, V3.S4, V6.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V4.S4, V16.S4
+	VFMLA V13.S4, V5.S4, V17.S4
+	VFMLA V14.S4, V6.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V13.S4, V2.S4, V5.S4
+	VFMLA V14.S4, V3.S4, V6.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V6.S4, V16.S4
+	VFMLA V13.S4, V7.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e34dcd4 // fmul v20.4s, v6.4s, v20.4s
+	WORD $0x6e35dcf5 // fmul v21.4s, v7.4s, v21.4s
+	WORD $0x6e36dd56 // fmul v22.4s, v10.4s, v22.4s
+	WORD $0x6e37dd77 // fmul v23.4s, v11.4s, v23.4s
+	FMOVQ 432(R25), F12
+	VFMLA V12.S4, V20.S4, V2.S4
+	VFMLA V12.S4, V21.S4, V3.S4
+	VFMLA V12.S4, V22.S4, V4.S4
+	VFMLA V12.S4, V23.S4, V5.S4
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 432(R25), F8
+	MOVD $20(R7), R24
+	VLD1R (R24), [V9.S4]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.S4, V0.S4, V10.S4
+	VMOV V9.B16, V0.B16
+	VFMLA V8.S4, V1.S4, V0.S4
+	VMOV V9.B16, V1.B16
+	VFMLA V8.S4, V6.S4, V1.S4
+	VFMLA V8.S4, V7.S4, V9.S4
+	VFMLA V10.S4, V16.S4, V2.S4
+	VFMLA V0.S4, V17.S4, V3.S4
+	VFMLA V1.S4, V18.S4, V4.S4
+	VFMLA V9.S4, V19.S4, V5.S4
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·logisticAdjointJet4LaplacianNEONFloat32<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $20(R7), R24
+	VLD1R (R24), [V4.S4]
+	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
+	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	MOVD $16(R7), R24
+	VLD1R (R24), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.S4, V0.S4, V9.S4
+	VMOV V8.B16, V0.B16
+	VFMLA V6.S4, V1.S4, V0.S4
+	VMOV V8.B16, V1.B16
+	VFMLA V7.S4, V2.S4, V1.S4
+	VFMLA V4.S4, V3.S4, V8.S4
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 432(R25), F6
+	MOVD $20(R7), R24
+	VLD1R (R24), [V7.S4]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.S4, V2.S4, V10.S4
+	VMOV V7.B16, V2.B16
+	VFMLA V6.S4, V3.S4, V2.S4
+	VMOV V7.B16, V3.B16
+	VFMLA V6.S4, V4.S4, V3.S4
+	VFMLA V6.S4, V5.S4, V7.S4
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e2ad54a // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e2cdc90 // fmul v16.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcb1 // fmul v17.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd2 // fmul v18.4s, v6.4s, v14.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V13.S4, V2.S4, V5.S4
+	VFMLA V14.S4, V3.S4, V6.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V4.S4, V16.S4
+	VFMLA V13.S4, V5.S4, V17.S4
+	VFMLA V14.S4, V6.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V13.S4, V2.S4, V5.S4
+	VFMLA V14.S4, V3.S4, V6.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V4.S4, V16.S4
+	VFMLA V13.S4, V5.S4, V17.S4
+	VFMLA V14.S4, V6.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V13.S4, V2.S4, V5.S4
+	VFMLA V14.S4, V3.S4, V6.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V4.S4, V16.S4
+	VFMLA V13.S4, V5.S4, V17.S4
+	VFMLA V14.S4, V6.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	VFMLA V12.S4, V12.S4, V20.S4
+	VFMLA V13.S4, V13.S4, V21.S4
+	VFMLA V14.S4, V14.S4, V22.S4
+	VFMLA V15.S4, V15.S4, V23.S4
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V13.S4, V2.S4, V5.S4
+	VFMLA V14.S4, V3.S4, V6.S4
+	VFMLA V15.S4, V7.S4, V11.S4
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.S4, V6.S4, V16.S4
+	VFMLA V13.S4, V7.S4, V17.S4
+	VFMLA V14.S4, V10.S4, V18.S4
+	VFMLA V15.S4, V11.S4, V19.S4
+	WORD $0x6e34dcd4 // fmul v20.4s, v6.4s, v20.4s
+	WORD $0x6e35dcf5 // fmul v21.4s, v7.4s, v21.4s
+	WORD $0x6e36dd56 // fmul v22.4s, v10.4s, v22.4s
+	WORD $0x6e37dd77 // fmul v23.4s, v11.4s, v23.4s
+	FMOVQ 432(R25), F12
+	VFMLA V12.S4, V20.S4, V2.S4
+	VFMLA V12.S4, V21.S4, V3.S4
+	VFMLA V12.S4, V22.S4, V4.S4
+	VFMLA V12.S4, V23.S4, V5.S4
 	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s

@@ -43,52 +43,76 @@ DATA ·neonFloat64+(Kernels_jetForward+8)(SB)/8, $·sigmoidJet1NEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetForward+16)(SB)/8, $·sigmoidJet2NEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetForward+24)(SB)/8, $·sigmoidJet3NEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetForward+32)(SB)/8, $·sigmoidJet4NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+48)(SB)/8, $·sigmoidJet1LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+56)(SB)/8, $·sigmoidJet2LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+64)(SB)/8, $·sigmoidJet3LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+72)(SB)/8, $·sigmoidJet4LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+88)(SB)/8, $·swishJet1NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+96)(SB)/8, $·swishJet2NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+104)(SB)/8, $·swishJet3NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+112)(SB)/8, $·swishJet4NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+128)(SB)/8, $·swishJet1LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+136)(SB)/8, $·swishJet2LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+144)(SB)/8, $·swishJet3LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+152)(SB)/8, $·swishJet4LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+168)(SB)/8, $·tanhJet1NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+176)(SB)/8, $·tanhJet2NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+184)(SB)/8, $·tanhJet3NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+192)(SB)/8, $·tanhJet4NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+208)(SB)/8, $·tanhJet1LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+216)(SB)/8, $·tanhJet2LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+224)(SB)/8, $·tanhJet3LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+232)(SB)/8, $·tanhJet4LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+248)(SB)/8, $·sinJet1NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+256)(SB)/8, $·sinJet2NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+264)(SB)/8, $·sinJet3NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+272)(SB)/8, $·sinJet4NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+288)(SB)/8, $·sinJet1LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+296)(SB)/8, $·sinJet2LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+304)(SB)/8, $·sinJet3LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetForward+312)(SB)/8, $·sinJet4LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+48)(SB)/8, $·sigmoidJet1WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+56)(SB)/8, $·sigmoidJet2WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+64)(SB)/8, $·sigmoidJet3WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+72)(SB)/8, $·sigmoidJet4WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+88)(SB)/8, $·sigmoidJet1LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+96)(SB)/8, $·sigmoidJet2LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+104)(SB)/8, $·sigmoidJet3LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+112)(SB)/8, $·sigmoidJet4LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+128)(SB)/8, $·swishJet1NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+136)(SB)/8, $·swishJet2NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+144)(SB)/8, $·swishJet3NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+152)(SB)/8, $·swishJet4NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+168)(SB)/8, $·swishJet1WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+176)(SB)/8, $·swishJet2WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+184)(SB)/8, $·swishJet3WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+192)(SB)/8, $·swishJet4WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+208)(SB)/8, $·swishJet1LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+216)(SB)/8, $·swishJet2LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+224)(SB)/8, $·swishJet3LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+232)(SB)/8, $·swishJet4LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+248)(SB)/8, $·tanhJet1NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+256)(SB)/8, $·tanhJet2NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+264)(SB)/8, $·tanhJet3NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+272)(SB)/8, $·tanhJet4NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+288)(SB)/8, $·tanhJet1WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+296)(SB)/8, $·tanhJet2WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+304)(SB)/8, $·tanhJet3WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+312)(SB)/8, $·tanhJet4WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+328)(SB)/8, $·tanhJet1LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+336)(SB)/8, $·tanhJet2LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+344)(SB)/8, $·tanhJet3LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+352)(SB)/8, $·tanhJet4LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+368)(SB)/8, $·sinJet1NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+376)(SB)/8, $·sinJet2NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+384)(SB)/8, $·sinJet3NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+392)(SB)/8, $·sinJet4NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+408)(SB)/8, $·sinJet1WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+416)(SB)/8, $·sinJet2WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+424)(SB)/8, $·sinJet3WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+432)(SB)/8, $·sinJet4WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+448)(SB)/8, $·sinJet1LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+456)(SB)/8, $·sinJet2LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+464)(SB)/8, $·sinJet3LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetForward+472)(SB)/8, $·sinJet4LaplacianNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetAdjoint+0)(SB)/8, $·adjointJet0NEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetAdjoint+8)(SB)/8, $·adjointJet1NEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetAdjoint+16)(SB)/8, $·adjointJet2NEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetAdjoint+24)(SB)/8, $·adjointJet3NEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_jetAdjoint+32)(SB)/8, $·adjointJet4NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+48)(SB)/8, $·adjointJet1LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+56)(SB)/8, $·adjointJet2LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+64)(SB)/8, $·adjointJet3LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+72)(SB)/8, $·adjointJet4LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+80)(SB)/8, $·logisticAdjointJet0NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+88)(SB)/8, $·logisticAdjointJet1NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+96)(SB)/8, $·logisticAdjointJet2NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+104)(SB)/8, $·logisticAdjointJet3NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+112)(SB)/8, $·logisticAdjointJet4NEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+128)(SB)/8, $·logisticAdjointJet1LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+136)(SB)/8, $·logisticAdjointJet2LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+144)(SB)/8, $·logisticAdjointJet3LaplacianNEONFloat64<>(SB)
-DATA ·neonFloat64+(Kernels_jetAdjoint+152)(SB)/8, $·logisticAdjointJet4LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+48)(SB)/8, $·adjointJet1WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+56)(SB)/8, $·adjointJet2WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+64)(SB)/8, $·adjointJet3WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+72)(SB)/8, $·adjointJet4WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+88)(SB)/8, $·adjointJet1LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+96)(SB)/8, $·adjointJet2LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+104)(SB)/8, $·adjointJet3LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+112)(SB)/8, $·adjointJet4LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+120)(SB)/8, $·logisticAdjointJet0NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+128)(SB)/8, $·logisticAdjointJet1NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+136)(SB)/8, $·logisticAdjointJet2NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+144)(SB)/8, $·logisticAdjointJet3NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+152)(SB)/8, $·logisticAdjointJet4NEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+168)(SB)/8, $·logisticAdjointJet1WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+176)(SB)/8, $·logisticAdjointJet2WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+184)(SB)/8, $·logisticAdjointJet3WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+192)(SB)/8, $·logisticAdjointJet4WeightedNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+208)(SB)/8, $·logisticAdjointJet1LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+216)(SB)/8, $·logisticAdjointJet2LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+224)(SB)/8, $·logisticAdjointJet3LaplacianNEONFloat64<>(SB)
+DATA ·neonFloat64+(Kernels_jetAdjoint+232)(SB)/8, $·logisticAdjointJet4LaplacianNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_interpret+0)(SB)/8, $·interpretNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_stop+0)(SB)/8, $·stopNEONFloat64<>(SB)
 DATA ·neonFloat64+(Kernels_ops+0)(SB)/8, $·opFillNEONFloat64<>(SB)
@@ -11577,7 +11601,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sigmoidJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet1WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -11797,7 +11821,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sigmoidJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet2WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -12041,7 +12065,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sigmoidJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet3WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -12309,7 +12333,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sigmoidJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sigmoidJet4WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -12583,6 +12607,970 @@ bundle2:
 	VFMLA V14.D2, V3.D2, V7.D2
 	VFMLA V15.D2, V4.D2, V10.D2
 	VFMLA V12.D2, V1.D2, V11.D2
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sigmoidJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 576(R25), F0
+	MOVD $40(R7), R24
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V16.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V17.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V14.D2, V4.D2
+	VFMLA V0.D2, V13.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d405 // fsub v5.2d, v0.2d, v16.2d
+	WORD $0x4ef1d406 // fsub v6.2d, v0.2d, v17.2d
+	WORD $0x4eeed407 // fsub v7.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V16.D2, V9.D2
+	VMOV V8.B16, V5.B16
+	VFMLA V6.D2, V17.D2, V5.D2
+	VMOV V8.B16, V6.B16
+	VFMLA V7.D2, V14.D2, V6.D2
+	VFMLA V0.D2, V13.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V12.D2, V2.D2, V0.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V10.D2
+	VFMLA V15.D2, V1.D2, V11.D2
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sigmoidJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 576(R25), F0
+	MOVD $40(R7), R24
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V16.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V17.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V14.D2, V4.D2
+	VFMLA V0.D2, V13.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d405 // fsub v5.2d, v0.2d, v16.2d
+	WORD $0x4ef1d406 // fsub v6.2d, v0.2d, v17.2d
+	WORD $0x4eeed407 // fsub v7.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V16.D2, V9.D2
+	VMOV V8.B16, V5.B16
+	VFMLA V6.D2, V17.D2, V5.D2
+	VMOV V8.B16, V6.B16
+	VFMLA V7.D2, V14.D2, V6.D2
+	VFMLA V0.D2, V13.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V10.D2, V10.D2, V14.D2
+	VFMLA V11.D2, V11.D2, V15.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V12.D2, V2.D2, V0.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V10.D2
+	VFMLA V15.D2, V1.D2, V11.D2
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sigmoidJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 576(R25), F0
+	MOVD $40(R7), R24
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V16.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V17.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V14.D2, V4.D2
+	VFMLA V0.D2, V13.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d405 // fsub v5.2d, v0.2d, v16.2d
+	WORD $0x4ef1d406 // fsub v6.2d, v0.2d, v17.2d
+	WORD $0x4eeed407 // fsub v7.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V16.D2, V9.D2
+	VMOV V8.B16, V5.B16
+	VFMLA V6.D2, V17.D2, V5.D2
+	VMOV V8.B16, V6.B16
+	VFMLA V7.D2, V14.D2, V6.D2
+	VFMLA V0.D2, V13.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V10.D2, V10.D2, V14.D2
+	VFMLA V11.D2, V11.D2, V15.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V10.D2, V10.D2, V14.D2
+	VFMLA V11.D2, V11.D2, V15.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V12.D2, V2.D2, V0.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V10.D2
+	VFMLA V15.D2, V1.D2, V11.D2
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sigmoidJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F4
+	FMOVQ 80(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 96(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 112(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FMOVQ 128(R25), F12
+	FMOVQ 144(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 160(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 176(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 192(R25), F12
+	FMOVQ 208(R25), F15
+	VMOV V15.B16, V18.B16
+	VFMLA V4.D2, V12.D2, V18.D2
+	VMOV V15.B16, V19.B16
+	VFMLA V5.D2, V12.D2, V19.D2
+	VMOV V15.B16, V20.B16
+	VFMLA V10.D2, V12.D2, V20.D2
+	VFMLA V11.D2, V12.D2, V15.D2
+	FMOVQ 0(R25), F12
+	VMOV V12.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V19.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V20.D2, V5.D2
+	VFMLA V11.D2, V15.D2, V12.D2
+	FMOVQ 224(R25), F10
+	VEOR V10.B16, V0.B16, V11.B16
+	VEOR V10.B16, V1.B16, V15.B16
+	VEOR V10.B16, V2.B16, V18.B16
+	VEOR V10.B16, V3.B16, V10.B16
+	VMOV V16.B16, V19.B16
+	VFMLA V21.D2, V11.D2, V19.D2
+	VMOV V17.B16, V11.B16
+	VFMLA V4.D2, V15.D2, V11.D2
+	VMOV V14.B16, V15.B16
+	VFMLA V5.D2, V18.D2, V15.D2
+	VMOV V13.B16, V18.B16
+	VFMLA V12.D2, V10.D2, V18.D2
+	VFMLA V21.D2, V0.D2, V16.D2
+	VFMLA V4.D2, V1.D2, V17.D2
+	VFMLA V5.D2, V2.D2, V14.D2
+	VFMLA V12.D2, V3.D2, V13.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V8.D2, V8.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x4e73d613 // fadd v19.2d, v16.2d, v19.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e72d5b2 // fadd v18.2d, v13.2d, v18.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e6bfe31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x6e6ffdce // fdiv v14.2d, v14.2d, v15.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F13, 48(R1)
+	FMOVQ 576(R25), F0
+	MOVD $40(R7), R24
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V16.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V17.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V14.D2, V4.D2
+	VFMLA V0.D2, V13.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ef0d405 // fsub v5.2d, v0.2d, v16.2d
+	WORD $0x4ef1d406 // fsub v6.2d, v0.2d, v17.2d
+	WORD $0x4eeed407 // fsub v7.2d, v0.2d, v14.2d
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V16.D2, V9.D2
+	VMOV V8.B16, V5.B16
+	VFMLA V6.D2, V17.D2, V5.D2
+	VMOV V8.B16, V6.B16
+	VFMLA V7.D2, V14.D2, V6.D2
+	VFMLA V0.D2, V13.D2, V8.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V10.D2, V10.D2, V14.D2
+	VFMLA V11.D2, V11.D2, V15.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V10.D2, V10.D2, V14.D2
+	VFMLA V11.D2, V11.D2, V15.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V10.D2, V10.D2, V14.D2
+	VFMLA V11.D2, V11.D2, V15.D2
+	WORD $0x6e60dd20 // fmul v0.2d, v9.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VFMLA V12.D2, V2.D2, V0.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V10.D2
+	VFMLA V15.D2, V1.D2, V11.D2
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
@@ -13609,7 +14597,7 @@ leave1:
 	RET
 
 // Vector registers: 30 of 32.
-TEXT ·swishJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet1WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -13895,7 +14883,7 @@ leave1:
 	RET
 
 // Vector registers: 30 of 32.
-TEXT ·swishJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet2WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -14205,7 +15193,7 @@ leave1:
 	RET
 
 // Vector registers: 30 of 32.
-TEXT ·swishJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet3WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -14539,7 +15527,7 @@ leave1:
 	RET
 
 // Vector registers: 30 of 32.
-TEXT ·swishJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·swishJet4WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -14883,6 +15871,1234 @@ skip3:
 	VFMLA V6.D2, V18.D2, V13.D2
 	VFMLA V7.D2, V19.D2, V14.D2
 	VFMLA V4.D2, V16.D2, V15.D2
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 30 of 32.
+TEXT ·swishJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VMOV V6.B16, V18.B16
+	VFMLA V16.D2, V14.D2, V18.D2
+	VMOV V7.B16, V19.B16
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
+	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
+	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
+	VMOV V23.B16, V27.B16
+	VFMLA V9.D2, V16.D2, V27.D2
+	VMOV V23.B16, V28.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc31 // fmul v17.2d, v1.2d, v16.2d
+	WORD $0x6e70dd12 // fmul v18.2d, v8.2d, v16.2d
+	WORD $0x6e70dd33 // fmul v19.2d, v9.2d, v16.2d
+	WORD $0x6e70dd50 // fmul v16.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V17.D2
+	VFMLA V3.D2, V6.D2, V18.D2
+	VFMLA V12.D2, V7.D2, V19.D2
+	VFMLA V0.D2, V4.D2, V16.D2
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 240(R25), F20
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V1.D2, V20.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V8.D2, V20.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V9.D2, V20.D2, V24.D2
+	VFMLA V10.D2, V20.D2, V21.D2
+	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
+	WORD $0x6e77dd08 // fmul v8.2d, v8.2d, v23.2d
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
+	FMOVQ 320(R25), F20
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	VFMLA V1.D2, V5.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	VFMLA V9.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V4.D2, V0.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	VFMLA V4.D2, V17.D2, V11.D2
+	VFMLA V5.D2, V18.D2, V13.D2
+	VFMLA V6.D2, V19.D2, V14.D2
+	VFMLA V7.D2, V16.D2, V15.D2
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 30 of 32.
+TEXT ·swishJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VMOV V6.B16, V18.B16
+	VFMLA V16.D2, V14.D2, V18.D2
+	VMOV V7.B16, V19.B16
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
+	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
+	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
+	VMOV V23.B16, V27.B16
+	VFMLA V9.D2, V16.D2, V27.D2
+	VMOV V23.B16, V28.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc31 // fmul v17.2d, v1.2d, v16.2d
+	WORD $0x6e70dd12 // fmul v18.2d, v8.2d, v16.2d
+	WORD $0x6e70dd33 // fmul v19.2d, v9.2d, v16.2d
+	WORD $0x6e70dd50 // fmul v16.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V17.D2
+	VFMLA V3.D2, V6.D2, V18.D2
+	VFMLA V12.D2, V7.D2, V19.D2
+	VFMLA V0.D2, V4.D2, V16.D2
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 240(R25), F20
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V1.D2, V20.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V8.D2, V20.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V9.D2, V20.D2, V24.D2
+	VFMLA V10.D2, V20.D2, V21.D2
+	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
+	WORD $0x6e77dd08 // fmul v8.2d, v8.2d, v23.2d
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
+	FMOVQ 320(R25), F20
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	VFMLA V1.D2, V5.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	VFMLA V9.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V4.D2, V0.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.D2, V0.D2, V4.D2
+	VFMLA V1.D2, V1.D2, V5.D2
+	VFMLA V2.D2, V2.D2, V6.D2
+	VFMLA V3.D2, V3.D2, V7.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	VFMLA V4.D2, V17.D2, V11.D2
+	VFMLA V5.D2, V18.D2, V13.D2
+	VFMLA V6.D2, V19.D2, V14.D2
+	VFMLA V7.D2, V16.D2, V15.D2
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 30 of 32.
+TEXT ·swishJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VMOV V6.B16, V18.B16
+	VFMLA V16.D2, V14.D2, V18.D2
+	VMOV V7.B16, V19.B16
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
+	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
+	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
+	VMOV V23.B16, V27.B16
+	VFMLA V9.D2, V16.D2, V27.D2
+	VMOV V23.B16, V28.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc31 // fmul v17.2d, v1.2d, v16.2d
+	WORD $0x6e70dd12 // fmul v18.2d, v8.2d, v16.2d
+	WORD $0x6e70dd33 // fmul v19.2d, v9.2d, v16.2d
+	WORD $0x6e70dd50 // fmul v16.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V17.D2
+	VFMLA V3.D2, V6.D2, V18.D2
+	VFMLA V12.D2, V7.D2, V19.D2
+	VFMLA V0.D2, V4.D2, V16.D2
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 240(R25), F20
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V1.D2, V20.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V8.D2, V20.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V9.D2, V20.D2, V24.D2
+	VFMLA V10.D2, V20.D2, V21.D2
+	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
+	WORD $0x6e77dd08 // fmul v8.2d, v8.2d, v23.2d
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
+	FMOVQ 320(R25), F20
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	VFMLA V1.D2, V5.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	VFMLA V9.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V4.D2, V0.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.D2, V0.D2, V4.D2
+	VFMLA V1.D2, V1.D2, V5.D2
+	VFMLA V2.D2, V2.D2, V6.D2
+	VFMLA V3.D2, V3.D2, V7.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.D2, V0.D2, V4.D2
+	VFMLA V1.D2, V1.D2, V5.D2
+	VFMLA V2.D2, V2.D2, V6.D2
+	VFMLA V3.D2, V3.D2, V7.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	VFMLA V4.D2, V17.D2, V11.D2
+	VFMLA V5.D2, V18.D2, V13.D2
+	VFMLA V6.D2, V19.D2, V14.D2
+	VFMLA V7.D2, V16.D2, V15.D2
+	FMOVQ F11, 0(R2)
+	FMOVQ F13, 16(R2)
+	FMOVQ F14, 32(R2)
+	FMOVQ F15, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 30 of 32.
+TEXT ·swishJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 32(R25), F4
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R25), F4
+	WORD $0x4ee4f405 // fmin v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4f426 // fmin v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4f447 // fmin v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VMOV V5.B16, V17.B16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VMOV V6.B16, V18.B16
+	VFMLA V16.D2, V14.D2, V18.D2
+	VMOV V7.B16, V19.B16
+	VFMLA V16.D2, V15.D2, V19.D2
+	VMOV V4.B16, V20.B16
+	VFMLA V16.D2, V8.D2, V20.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V17.D2
+	VFMLA V16.D2, V14.D2, V18.D2
+	VFMLA V16.D2, V15.D2, V19.D2
+	VFMLA V16.D2, V8.D2, V20.D2
+	WORD $0x6e71de28 // fmul v8.2d, v17.2d, v17.2d
+	WORD $0x6e72de49 // fmul v9.2d, v18.2d, v18.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
+	WORD $0x6e74de8f // fmul v15.2d, v20.2d, v20.2d
+	FMOVQ 128(R25), F16
+	FMOVQ 144(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V8.D2, V16.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V9.D2, V16.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V14.D2, V16.D2, V24.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 160(R25), F16
+	VMOV V16.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V16.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V16.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V21.D2, V16.D2
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V21.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V16.D2, V21.D2
+	FMOVQ 192(R25), F16
+	FMOVQ 208(R25), F23
+	VMOV V23.B16, V26.B16
+	VFMLA V8.D2, V16.D2, V26.D2
+	VMOV V23.B16, V27.B16
+	VFMLA V9.D2, V16.D2, V27.D2
+	VMOV V23.B16, V28.B16
+	VFMLA V14.D2, V16.D2, V28.D2
+	VFMLA V15.D2, V16.D2, V23.D2
+	FMOVQ 0(R25), F16
+	VMOV V16.B16, V29.B16
+	VFMLA V8.D2, V26.D2, V29.D2
+	VMOV V16.B16, V8.B16
+	VFMLA V9.D2, V27.D2, V8.D2
+	VMOV V16.B16, V9.B16
+	VFMLA V14.D2, V28.D2, V9.D2
+	VFMLA V15.D2, V23.D2, V16.D2
+	FMOVQ 224(R25), F14
+	VEOR V14.B16, V17.B16, V15.B16
+	VEOR V14.B16, V18.B16, V23.B16
+	VEOR V14.B16, V19.B16, V26.B16
+	VEOR V14.B16, V20.B16, V14.B16
+	VMOV V24.B16, V27.B16
+	VFMLA V29.D2, V15.D2, V27.D2
+	VMOV V25.B16, V15.B16
+	VFMLA V8.D2, V23.D2, V15.D2
+	VMOV V22.B16, V23.B16
+	VFMLA V9.D2, V26.D2, V23.D2
+	VMOV V21.B16, V26.B16
+	VFMLA V16.D2, V14.D2, V26.D2
+	VFMLA V29.D2, V17.D2, V24.D2
+	VFMLA V8.D2, V18.D2, V25.D2
+	VFMLA V9.D2, V19.D2, V22.D2
+	VFMLA V16.D2, V20.D2, V21.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6adf18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6e6bdf39 // fmul v25.2d, v25.2d, v11.2d
+	WORD $0x6e6cded6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x6e6ddeb5 // fmul v21.2d, v21.2d, v13.2d
+	WORD $0x4e7bd708 // fadd v8.2d, v24.2d, v27.2d
+	WORD $0x4e6fd729 // fadd v9.2d, v25.2d, v15.2d
+	WORD $0x4e77d6ca // fadd v10.2d, v22.2d, v23.2d
+	WORD $0x4e7ad6ab // fadd v11.2d, v21.2d, v26.2d
+	WORD $0x6e68ff18 // fdiv v24.2d, v24.2d, v8.2d
+	WORD $0x6e69ff39 // fdiv v25.2d, v25.2d, v9.2d
+	WORD $0x6e6afed6 // fdiv v22.2d, v22.2d, v10.2d
+	WORD $0x6e6bfeb5 // fdiv v21.2d, v21.2d, v11.2d
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 48(R25), F0
+	VMOVI $0, V1.B16
+	WORD $0x6ee5e402 // fcmgt v2.2d, v0.2d, v5.2d
+	VBSL V1.B16, V27.B16, V2.B16
+	WORD $0x6ee6e403 // fcmgt v3.2d, v0.2d, v6.2d
+	VBSL V1.B16, V15.B16, V3.B16
+	WORD $0x6ee7e40c // fcmgt v12.2d, v0.2d, v7.2d
+	VBSL V1.B16, V23.B16, V12.B16
+	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
+	VBSL V1.B16, V26.B16, V0.B16
+	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
+	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e62df01 // fmul v1.2d, v24.2d, v2.2d
+	WORD $0x6e63df28 // fmul v8.2d, v25.2d, v3.2d
+	WORD $0x6e6cdec9 // fmul v9.2d, v22.2d, v12.2d
+	WORD $0x6e60deaa // fmul v10.2d, v21.2d, v0.2d
+	VMOV V24.B16, V11.B16
+	VFMLA V1.D2, V5.D2, V11.D2
+	VMOV V25.B16, V13.B16
+	VFMLA V8.D2, V6.D2, V13.D2
+	VMOV V22.B16, V14.B16
+	VFMLA V9.D2, V7.D2, V14.D2
+	VMOV V21.B16, V15.B16
+	VFMLA V10.D2, V4.D2, V15.D2
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	FMOVQ 304(R25), F16
+	WORD $0x6e70dc31 // fmul v17.2d, v1.2d, v16.2d
+	WORD $0x6e70dd12 // fmul v18.2d, v8.2d, v16.2d
+	WORD $0x6e70dd33 // fmul v19.2d, v9.2d, v16.2d
+	WORD $0x6e70dd50 // fmul v16.2d, v10.2d, v16.2d
+	VFMLA V2.D2, V5.D2, V17.D2
+	VFMLA V3.D2, V6.D2, V18.D2
+	VFMLA V12.D2, V7.D2, V19.D2
+	VFMLA V0.D2, V4.D2, V16.D2
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 240(R25), F20
+	FMOVQ 176(R25), F21
+	VMOV V21.B16, V22.B16
+	VFMLA V1.D2, V20.D2, V22.D2
+	VMOV V21.B16, V23.B16
+	VFMLA V8.D2, V20.D2, V23.D2
+	VMOV V21.B16, V24.B16
+	VFMLA V9.D2, V20.D2, V24.D2
+	VFMLA V10.D2, V20.D2, V21.D2
+	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
+	WORD $0x6e77dd08 // fmul v8.2d, v8.2d, v23.2d
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
+	FMOVQ 320(R25), F20
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	VFMLA V1.D2, V5.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	VFMLA V9.D2, V7.D2, V12.D2
+	VFMLA V10.D2, V4.D2, V0.D2
+	FMOVQ F11, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F16, 48(R6)
+	ADD R8, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F0, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.D2, V0.D2, V4.D2
+	VFMLA V1.D2, V1.D2, V5.D2
+	VFMLA V2.D2, V2.D2, V6.D2
+	VFMLA V3.D2, V3.D2, V7.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.D2, V0.D2, V4.D2
+	VFMLA V1.D2, V1.D2, V5.D2
+	VFMLA V2.D2, V2.D2, V6.D2
+	VFMLA V3.D2, V3.D2, V7.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	VFMLA V0.D2, V0.D2, V4.D2
+	VFMLA V1.D2, V1.D2, V5.D2
+	VFMLA V2.D2, V2.D2, V6.D2
+	VFMLA V3.D2, V3.D2, V7.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	VFMLA V4.D2, V17.D2, V11.D2
+	VFMLA V5.D2, V18.D2, V13.D2
+	VFMLA V6.D2, V19.D2, V14.D2
+	VFMLA V7.D2, V16.D2, V15.D2
 	FMOVQ F11, 0(R2)
 	FMOVQ F13, 16(R2)
 	FMOVQ F14, 32(R2)
@@ -15845,7 +18061,7 @@ leave1:
 	RET
 
 // Vector registers: 26 of 32.
-TEXT ·tanhJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet1WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -16099,7 +18315,7 @@ leave1:
 	RET
 
 // Vector registers: 26 of 32.
-TEXT ·tanhJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet2WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -16377,7 +18593,7 @@ leave1:
 	RET
 
 // Vector registers: 26 of 32.
-TEXT ·tanhJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet3WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -16679,7 +18895,7 @@ leave1:
 	RET
 
 // Vector registers: 26 of 32.
-TEXT ·tanhJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·tanhJet4WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -16987,6 +19203,1106 @@ bundle2:
 	VFMLA V14.D2, V3.D2, V7.D2
 	VFMLA V15.D2, V4.D2, V8.D2
 	VFMLA V12.D2, V1.D2, V9.D2
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
+	FMOVQ F11, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F10, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 26 of 32.
+TEXT ·tanhJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 368(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	FMOVQ 384(R25), F8
+	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
+	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VFMLA V16.D2, V9.D2, V5.D2
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V16.D2, V15.D2, V7.D2
+	VFMLA V16.D2, V8.D2, V4.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V5.D2
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V16.D2, V15.D2, V7.D2
+	VFMLA V16.D2, V8.D2, V4.D2
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
+	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V8.D2, V16.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V9.D2, V16.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V14.D2, V16.D2, V20.D2
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ 432(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V8.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V9.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V14.D2, V20.D2, V19.D2
+	VFMLA V15.D2, V17.D2, V16.D2
+	FMOVQ 448(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V8.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V9.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V14.D2, V19.D2, V18.D2
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ 464(R25), F16
+	VMOV V16.B16, V19.B16
+	VFMLA V8.D2, V20.D2, V19.D2
+	VMOV V16.B16, V20.B16
+	VFMLA V9.D2, V21.D2, V20.D2
+	VMOV V16.B16, V21.B16
+	VFMLA V14.D2, V18.D2, V21.D2
+	VFMLA V15.D2, V17.D2, V16.D2
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
+	VMOV V18.B16, V22.B16
+	VFMLA V8.D2, V17.D2, V22.D2
+	VMOV V18.B16, V23.B16
+	VFMLA V9.D2, V17.D2, V23.D2
+	VMOV V18.B16, V24.B16
+	VFMLA V14.D2, V17.D2, V24.D2
+	VFMLA V15.D2, V17.D2, V18.D2
+	FMOVQ 512(R25), F17
+	VMOV V17.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V17.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V17.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V18.D2, V17.D2
+	FMOVQ 528(R25), F18
+	VMOV V18.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V18.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V18.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V17.D2, V18.D2
+	FMOVQ 544(R25), F17
+	VMOV V17.B16, V23.B16
+	VFMLA V8.D2, V24.D2, V23.D2
+	VMOV V17.B16, V24.B16
+	VFMLA V9.D2, V25.D2, V24.D2
+	VMOV V17.B16, V25.B16
+	VFMLA V14.D2, V22.D2, V25.D2
+	VFMLA V15.D2, V18.D2, V17.D2
+	VFMLA V5.D2, V19.D2, V23.D2
+	VFMLA V6.D2, V20.D2, V24.D2
+	VFMLA V7.D2, V21.D2, V25.D2
+	VFMLA V4.D2, V16.D2, V17.D2
+	VFMLA V8.D2, V23.D2, V5.D2
+	VFMLA V9.D2, V24.D2, V6.D2
+	VFMLA V14.D2, V25.D2, V7.D2
+	VFMLA V15.D2, V17.D2, V4.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	FMOVQ 560(R25), F8
+	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
+	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
+	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
+	WORD $0x4e68d5a8 // fadd v8.2d, v13.2d, v8.2d
+	VFMLA V10.D2, V5.D2, V9.D2
+	VFMLA V11.D2, V6.D2, V14.D2
+	VFMLA V12.D2, V7.D2, V15.D2
+	VFMLA V13.D2, V4.D2, V8.D2
+	FMOVQ 304(R25), F4
+	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
+	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
+	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
+	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
+	WORD $0x6e65fd29 // fdiv v9.2d, v9.2d, v5.2d
+	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
+	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
+	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
+	FMOVQ 224(R25), F4
+	VAND V4.B16, V0.B16, V0.B16
+	VAND V4.B16, V1.B16, V1.B16
+	VAND V4.B16, V2.B16, V2.B16
+	VAND V4.B16, V3.B16, V3.B16
+	VORR V0.B16, V9.B16, V9.B16
+	VORR V1.B16, V14.B16, V14.B16
+	VORR V2.B16, V15.B16, V15.B16
+	VORR V3.B16, V8.B16, V8.B16
+	FMOVQ F9, 0(R1)
+	FMOVQ F14, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F8, 48(R1)
+	FMOVQ 576(R25), F0
+	MOVD $40(R7), R24
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V9.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V14.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V15.D2, V4.D2
+	VFMLA V0.D2, V8.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ee9d405 // fsub v5.2d, v0.2d, v9.2d
+	WORD $0x4eeed406 // fsub v6.2d, v0.2d, v14.2d
+	WORD $0x4eefd407 // fsub v7.2d, v0.2d, v15.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V10.D2]
+	VMOV V10.B16, V11.B16
+	VFMLA V5.D2, V9.D2, V11.D2
+	VMOV V10.B16, V5.B16
+	VFMLA V6.D2, V14.D2, V5.D2
+	VMOV V10.B16, V6.B16
+	VFMLA V7.D2, V15.D2, V6.D2
+	VFMLA V0.D2, V8.D2, V10.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V12.D2, V2.D2, V0.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V8.D2
+	VFMLA V15.D2, V1.D2, V9.D2
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
+	FMOVQ F11, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F10, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 26 of 32.
+TEXT ·tanhJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 368(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	FMOVQ 384(R25), F8
+	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
+	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VFMLA V16.D2, V9.D2, V5.D2
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V16.D2, V15.D2, V7.D2
+	VFMLA V16.D2, V8.D2, V4.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V5.D2
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V16.D2, V15.D2, V7.D2
+	VFMLA V16.D2, V8.D2, V4.D2
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
+	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V8.D2, V16.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V9.D2, V16.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V14.D2, V16.D2, V20.D2
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ 432(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V8.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V9.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V14.D2, V20.D2, V19.D2
+	VFMLA V15.D2, V17.D2, V16.D2
+	FMOVQ 448(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V8.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V9.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V14.D2, V19.D2, V18.D2
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ 464(R25), F16
+	VMOV V16.B16, V19.B16
+	VFMLA V8.D2, V20.D2, V19.D2
+	VMOV V16.B16, V20.B16
+	VFMLA V9.D2, V21.D2, V20.D2
+	VMOV V16.B16, V21.B16
+	VFMLA V14.D2, V18.D2, V21.D2
+	VFMLA V15.D2, V17.D2, V16.D2
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
+	VMOV V18.B16, V22.B16
+	VFMLA V8.D2, V17.D2, V22.D2
+	VMOV V18.B16, V23.B16
+	VFMLA V9.D2, V17.D2, V23.D2
+	VMOV V18.B16, V24.B16
+	VFMLA V14.D2, V17.D2, V24.D2
+	VFMLA V15.D2, V17.D2, V18.D2
+	FMOVQ 512(R25), F17
+	VMOV V17.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V17.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V17.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V18.D2, V17.D2
+	FMOVQ 528(R25), F18
+	VMOV V18.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V18.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V18.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V17.D2, V18.D2
+	FMOVQ 544(R25), F17
+	VMOV V17.B16, V23.B16
+	VFMLA V8.D2, V24.D2, V23.D2
+	VMOV V17.B16, V24.B16
+	VFMLA V9.D2, V25.D2, V24.D2
+	VMOV V17.B16, V25.B16
+	VFMLA V14.D2, V22.D2, V25.D2
+	VFMLA V15.D2, V18.D2, V17.D2
+	VFMLA V5.D2, V19.D2, V23.D2
+	VFMLA V6.D2, V20.D2, V24.D2
+	VFMLA V7.D2, V21.D2, V25.D2
+	VFMLA V4.D2, V16.D2, V17.D2
+	VFMLA V8.D2, V23.D2, V5.D2
+	VFMLA V9.D2, V24.D2, V6.D2
+	VFMLA V14.D2, V25.D2, V7.D2
+	VFMLA V15.D2, V17.D2, V4.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	FMOVQ 560(R25), F8
+	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
+	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
+	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
+	WORD $0x4e68d5a8 // fadd v8.2d, v13.2d, v8.2d
+	VFMLA V10.D2, V5.D2, V9.D2
+	VFMLA V11.D2, V6.D2, V14.D2
+	VFMLA V12.D2, V7.D2, V15.D2
+	VFMLA V13.D2, V4.D2, V8.D2
+	FMOVQ 304(R25), F4
+	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
+	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
+	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
+	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
+	WORD $0x6e65fd29 // fdiv v9.2d, v9.2d, v5.2d
+	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
+	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
+	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
+	FMOVQ 224(R25), F4
+	VAND V4.B16, V0.B16, V0.B16
+	VAND V4.B16, V1.B16, V1.B16
+	VAND V4.B16, V2.B16, V2.B16
+	VAND V4.B16, V3.B16, V3.B16
+	VORR V0.B16, V9.B16, V9.B16
+	VORR V1.B16, V14.B16, V14.B16
+	VORR V2.B16, V15.B16, V15.B16
+	VORR V3.B16, V8.B16, V8.B16
+	FMOVQ F9, 0(R1)
+	FMOVQ F14, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F8, 48(R1)
+	FMOVQ 576(R25), F0
+	MOVD $40(R7), R24
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V9.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V14.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V15.D2, V4.D2
+	VFMLA V0.D2, V8.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ee9d405 // fsub v5.2d, v0.2d, v9.2d
+	WORD $0x4eeed406 // fsub v6.2d, v0.2d, v14.2d
+	WORD $0x4eefd407 // fsub v7.2d, v0.2d, v15.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V10.D2]
+	VMOV V10.B16, V11.B16
+	VFMLA V5.D2, V9.D2, V11.D2
+	VMOV V10.B16, V5.B16
+	VFMLA V6.D2, V14.D2, V5.D2
+	VMOV V10.B16, V6.B16
+	VFMLA V7.D2, V15.D2, V6.D2
+	VFMLA V0.D2, V8.D2, V10.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V8.D2, V8.D2, V14.D2
+	VFMLA V9.D2, V9.D2, V15.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V12.D2, V2.D2, V0.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V8.D2
+	VFMLA V15.D2, V1.D2, V9.D2
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
+	FMOVQ F11, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F10, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 26 of 32.
+TEXT ·tanhJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 368(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	FMOVQ 384(R25), F8
+	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
+	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VFMLA V16.D2, V9.D2, V5.D2
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V16.D2, V15.D2, V7.D2
+	VFMLA V16.D2, V8.D2, V4.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V5.D2
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V16.D2, V15.D2, V7.D2
+	VFMLA V16.D2, V8.D2, V4.D2
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
+	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V8.D2, V16.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V9.D2, V16.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V14.D2, V16.D2, V20.D2
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ 432(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V8.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V9.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V14.D2, V20.D2, V19.D2
+	VFMLA V15.D2, V17.D2, V16.D2
+	FMOVQ 448(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V8.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V9.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V14.D2, V19.D2, V18.D2
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ 464(R25), F16
+	VMOV V16.B16, V19.B16
+	VFMLA V8.D2, V20.D2, V19.D2
+	VMOV V16.B16, V20.B16
+	VFMLA V9.D2, V21.D2, V20.D2
+	VMOV V16.B16, V21.B16
+	VFMLA V14.D2, V18.D2, V21.D2
+	VFMLA V15.D2, V17.D2, V16.D2
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
+	VMOV V18.B16, V22.B16
+	VFMLA V8.D2, V17.D2, V22.D2
+	VMOV V18.B16, V23.B16
+	VFMLA V9.D2, V17.D2, V23.D2
+	VMOV V18.B16, V24.B16
+	VFMLA V14.D2, V17.D2, V24.D2
+	VFMLA V15.D2, V17.D2, V18.D2
+	FMOVQ 512(R25), F17
+	VMOV V17.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V17.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V17.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V18.D2, V17.D2
+	FMOVQ 528(R25), F18
+	VMOV V18.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V18.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V18.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V17.D2, V18.D2
+	FMOVQ 544(R25), F17
+	VMOV V17.B16, V23.B16
+	VFMLA V8.D2, V24.D2, V23.D2
+	VMOV V17.B16, V24.B16
+	VFMLA V9.D2, V25.D2, V24.D2
+	VMOV V17.B16, V25.B16
+	VFMLA V14.D2, V22.D2, V25.D2
+	VFMLA V15.D2, V18.D2, V17.D2
+	VFMLA V5.D2, V19.D2, V23.D2
+	VFMLA V6.D2, V20.D2, V24.D2
+	VFMLA V7.D2, V21.D2, V25.D2
+	VFMLA V4.D2, V16.D2, V17.D2
+	VFMLA V8.D2, V23.D2, V5.D2
+	VFMLA V9.D2, V24.D2, V6.D2
+	VFMLA V14.D2, V25.D2, V7.D2
+	VFMLA V15.D2, V17.D2, V4.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	FMOVQ 560(R25), F8
+	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
+	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
+	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
+	WORD $0x4e68d5a8 // fadd v8.2d, v13.2d, v8.2d
+	VFMLA V10.D2, V5.D2, V9.D2
+	VFMLA V11.D2, V6.D2, V14.D2
+	VFMLA V12.D2, V7.D2, V15.D2
+	VFMLA V13.D2, V4.D2, V8.D2
+	FMOVQ 304(R25), F4
+	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
+	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
+	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
+	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
+	WORD $0x6e65fd29 // fdiv v9.2d, v9.2d, v5.2d
+	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
+	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
+	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
+	FMOVQ 224(R25), F4
+	VAND V4.B16, V0.B16, V0.B16
+	VAND V4.B16, V1.B16, V1.B16
+	VAND V4.B16, V2.B16, V2.B16
+	VAND V4.B16, V3.B16, V3.B16
+	VORR V0.B16, V9.B16, V9.B16
+	VORR V1.B16, V14.B16, V14.B16
+	VORR V2.B16, V15.B16, V15.B16
+	VORR V3.B16, V8.B16, V8.B16
+	FMOVQ F9, 0(R1)
+	FMOVQ F14, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F8, 48(R1)
+	FMOVQ 576(R25), F0
+	MOVD $40(R7), R24
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V9.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V14.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V15.D2, V4.D2
+	VFMLA V0.D2, V8.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ee9d405 // fsub v5.2d, v0.2d, v9.2d
+	WORD $0x4eeed406 // fsub v6.2d, v0.2d, v14.2d
+	WORD $0x4eefd407 // fsub v7.2d, v0.2d, v15.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V10.D2]
+	VMOV V10.B16, V11.B16
+	VFMLA V5.D2, V9.D2, V11.D2
+	VMOV V10.B16, V5.B16
+	VFMLA V6.D2, V14.D2, V5.D2
+	VMOV V10.B16, V6.B16
+	VFMLA V7.D2, V15.D2, V6.D2
+	VFMLA V0.D2, V8.D2, V10.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V8.D2, V8.D2, V14.D2
+	VFMLA V9.D2, V9.D2, V15.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V8.D2, V8.D2, V14.D2
+	VFMLA V9.D2, V9.D2, V15.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V12.D2, V2.D2, V0.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V8.D2
+	VFMLA V15.D2, V1.D2, V9.D2
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
+	FMOVQ F11, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F10, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 26 of 32.
+TEXT ·tanhJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 368(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	FMOVQ 384(R25), F8
+	WORD $0x4ee8f4a5 // fmin v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
+	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	FMOVQ 64(R25), F8
+	FMOVQ 80(R25), F9
+	VMOV V8.B16, V10.B16
+	VFMLA V9.D2, V5.D2, V10.D2
+	VMOV V8.B16, V11.B16
+	VFMLA V9.D2, V6.D2, V11.D2
+	VMOV V8.B16, V12.B16
+	VFMLA V9.D2, V7.D2, V12.D2
+	VMOV V8.B16, V13.B16
+	VFMLA V9.D2, V4.D2, V13.D2
+	WORD $0x4ee8d549 // fsub v9.2d, v10.2d, v8.2d
+	WORD $0x4ee8d56e // fsub v14.2d, v11.2d, v8.2d
+	WORD $0x4ee8d58f // fsub v15.2d, v12.2d, v8.2d
+	WORD $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 96(R25), F16
+	VFMLA V16.D2, V9.D2, V5.D2
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V16.D2, V15.D2, V7.D2
+	VFMLA V16.D2, V8.D2, V4.D2
+	FMOVQ 112(R25), F16
+	VFMLA V16.D2, V9.D2, V5.D2
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V16.D2, V15.D2, V7.D2
+	VFMLA V16.D2, V8.D2, V4.D2
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
+	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	FMOVQ 400(R25), F16
+	FMOVQ 416(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V8.D2, V16.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V9.D2, V16.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V14.D2, V16.D2, V20.D2
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ 432(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V8.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V9.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V14.D2, V20.D2, V19.D2
+	VFMLA V15.D2, V17.D2, V16.D2
+	FMOVQ 448(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V8.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V9.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V14.D2, V19.D2, V18.D2
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ 464(R25), F16
+	VMOV V16.B16, V19.B16
+	VFMLA V8.D2, V20.D2, V19.D2
+	VMOV V16.B16, V20.B16
+	VFMLA V9.D2, V21.D2, V20.D2
+	VMOV V16.B16, V21.B16
+	VFMLA V14.D2, V18.D2, V21.D2
+	VFMLA V15.D2, V17.D2, V16.D2
+	FMOVQ 480(R25), F17
+	FMOVQ 496(R25), F18
+	VMOV V18.B16, V22.B16
+	VFMLA V8.D2, V17.D2, V22.D2
+	VMOV V18.B16, V23.B16
+	VFMLA V9.D2, V17.D2, V23.D2
+	VMOV V18.B16, V24.B16
+	VFMLA V14.D2, V17.D2, V24.D2
+	VFMLA V15.D2, V17.D2, V18.D2
+	FMOVQ 512(R25), F17
+	VMOV V17.B16, V25.B16
+	VFMLA V8.D2, V22.D2, V25.D2
+	VMOV V17.B16, V22.B16
+	VFMLA V9.D2, V23.D2, V22.D2
+	VMOV V17.B16, V23.B16
+	VFMLA V14.D2, V24.D2, V23.D2
+	VFMLA V15.D2, V18.D2, V17.D2
+	FMOVQ 528(R25), F18
+	VMOV V18.B16, V24.B16
+	VFMLA V8.D2, V25.D2, V24.D2
+	VMOV V18.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VMOV V18.B16, V22.B16
+	VFMLA V14.D2, V23.D2, V22.D2
+	VFMLA V15.D2, V17.D2, V18.D2
+	FMOVQ 544(R25), F17
+	VMOV V17.B16, V23.B16
+	VFMLA V8.D2, V24.D2, V23.D2
+	VMOV V17.B16, V24.B16
+	VFMLA V9.D2, V25.D2, V24.D2
+	VMOV V17.B16, V25.B16
+	VFMLA V14.D2, V22.D2, V25.D2
+	VFMLA V15.D2, V18.D2, V17.D2
+	VFMLA V5.D2, V19.D2, V23.D2
+	VFMLA V6.D2, V20.D2, V24.D2
+	VFMLA V7.D2, V21.D2, V25.D2
+	VFMLA V4.D2, V16.D2, V17.D2
+	VFMLA V8.D2, V23.D2, V5.D2
+	VFMLA V9.D2, V24.D2, V6.D2
+	VFMLA V14.D2, V25.D2, V7.D2
+	VFMLA V15.D2, V17.D2, V4.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	FMOVQ 560(R25), F8
+	WORD $0x4e68d549 // fadd v9.2d, v10.2d, v8.2d
+	WORD $0x4e68d56e // fadd v14.2d, v11.2d, v8.2d
+	WORD $0x4e68d58f // fadd v15.2d, v12.2d, v8.2d
+	WORD $0x4e68d5a8 // fadd v8.2d, v13.2d, v8.2d
+	VFMLA V10.D2, V5.D2, V9.D2
+	VFMLA V11.D2, V6.D2, V14.D2
+	VFMLA V12.D2, V7.D2, V15.D2
+	VFMLA V13.D2, V4.D2, V8.D2
+	FMOVQ 304(R25), F4
+	WORD $0x4e64d525 // fadd v5.2d, v9.2d, v4.2d
+	WORD $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
+	WORD $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
+	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
+	WORD $0x6e65fd29 // fdiv v9.2d, v9.2d, v5.2d
+	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
+	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
+	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
+	FMOVQ 224(R25), F4
+	VAND V4.B16, V0.B16, V0.B16
+	VAND V4.B16, V1.B16, V1.B16
+	VAND V4.B16, V2.B16, V2.B16
+	VAND V4.B16, V3.B16, V3.B16
+	VORR V0.B16, V9.B16, V9.B16
+	VORR V1.B16, V14.B16, V14.B16
+	VORR V2.B16, V15.B16, V15.B16
+	VORR V3.B16, V8.B16, V8.B16
+	FMOVQ F9, 0(R1)
+	FMOVQ F14, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F8, 48(R1)
+	FMOVQ 576(R25), F0
+	MOVD $40(R7), R24
+	VLD1R (R24), [V1.D2]
+	VMOV V1.B16, V2.B16
+	VFMLA V0.D2, V9.D2, V2.D2
+	VMOV V1.B16, V3.B16
+	VFMLA V0.D2, V14.D2, V3.D2
+	VMOV V1.B16, V4.B16
+	VFMLA V0.D2, V15.D2, V4.D2
+	VFMLA V0.D2, V8.D2, V1.D2
+	MOVD $40(R7), R24
+	VLD1R (R24), [V0.D2]
+	WORD $0x4ee9d405 // fsub v5.2d, v0.2d, v9.2d
+	WORD $0x4eeed406 // fsub v6.2d, v0.2d, v14.2d
+	WORD $0x4eefd407 // fsub v7.2d, v0.2d, v15.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V10.D2]
+	VMOV V10.B16, V11.B16
+	VFMLA V5.D2, V9.D2, V11.D2
+	VMOV V10.B16, V5.B16
+	VFMLA V6.D2, V14.D2, V5.D2
+	VMOV V10.B16, V6.B16
+	VFMLA V7.D2, V15.D2, V6.D2
+	VFMLA V0.D2, V8.D2, V10.D2
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V8.D2, V8.D2, V14.D2
+	VFMLA V9.D2, V9.D2, V15.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V8.D2, V8.D2, V14.D2
+	VFMLA V9.D2, V9.D2, V15.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V0.D2, V0.D2, V12.D2
+	VFMLA V7.D2, V7.D2, V13.D2
+	VFMLA V8.D2, V8.D2, V14.D2
+	VFMLA V9.D2, V9.D2, V15.D2
+	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V12.D2, V2.D2, V0.D2
+	VFMLA V13.D2, V3.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V8.D2
+	VFMLA V15.D2, V1.D2, V9.D2
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
@@ -18117,7 +21433,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sinJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet1WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -18412,7 +21728,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sinJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet2WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -18731,7 +22047,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sinJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet3WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -19074,7 +22390,7 @@ leave1:
 	RET
 
 // Vector registers: 22 of 32.
-TEXT ·sinJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·sinJet4WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -19427,6 +22743,1270 @@ skip3:
 	VFMLA V13.D2, V1.D2, V4.D2
 	VFMLA V14.D2, V2.D2, V5.D2
 	VFMLA V10.D2, V3.D2, V12.D2
+	FMOVQ F15, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F12, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sinJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 368(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FMOVQ 624(R25), F4
+	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
+	VMOV V4.D[0], R23
+	VMOV V4.D[1], R24
+	AND R23, R24
+	CMN $1, R24
+	BNE leave1
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 672(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 688(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	VSHL $63, V6.D2, V6.D2
+	VSHL $63, V7.D2, V7.D2
+	VSHL $63, V8.D2, V8.D2
+	VSHL $63, V9.D2, V9.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V7.B16, V1.B16, V1.B16
+	VEOR V8.B16, V2.B16, V2.B16
+	VEOR V9.B16, V3.B16, V3.B16
+	WORD $0x6e60dc8c // fmul v12.2d, v4.2d, v0.2d
+	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
+	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
+	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V16.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V16.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V16.D2, V20.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 736(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 752(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 768(R25), F16
+	VMOV V16.B16, V19.B16
+	VFMLA V4.D2, V20.D2, V19.D2
+	VMOV V16.B16, V20.B16
+	VFMLA V5.D2, V21.D2, V20.D2
+	VMOV V16.B16, V21.B16
+	VFMLA V10.D2, V18.D2, V21.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 784(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V19.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V20.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V21.D2, V20.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 800(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 816(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	VFMLA V20.D2, V12.D2, V0.D2
+	VFMLA V21.D2, V13.D2, V1.D2
+	VFMLA V18.D2, V14.D2, V2.D2
+	VFMLA V17.D2, V15.D2, V3.D2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 864(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 880(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 896(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.D2, V16.D2, V15.D2
+	VMOV V12.B16, V16.B16
+	VFMLA V5.D2, V17.D2, V16.D2
+	VMOV V12.B16, V17.B16
+	VFMLA V10.D2, V14.D2, V17.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 912(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V15.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V16.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V17.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 928(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 944(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 176(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.D2, V16.D2, V15.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V17.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V14.D2, V5.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	VEOR V6.B16, V15.B16, V15.B16
+	VEOR V7.B16, V4.B16, V4.B16
+	VEOR V8.B16, V5.B16, V5.B16
+	VEOR V9.B16, V12.B16, V12.B16
+	FMOVQ 224(R25), F6
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V6.B16, V1.B16, V1.B16
+	VEOR V6.B16, V2.B16, V2.B16
+	VEOR V6.B16, V3.B16, V3.B16
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 224(R25), F6
+	VEOR V6.B16, V15.B16, V7.B16
+	VEOR V6.B16, V4.B16, V8.B16
+	VEOR V6.B16, V5.B16, V9.B16
+	VEOR V6.B16, V12.B16, V6.B16
+	FMOVQ F15, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVQ F5, 32(R5)
+	FMOVQ F12, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD R8, R6
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F6, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0d // fmul v13.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2e // fmul v14.2d, v9.2d, v9.2d
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
+	VFMLA V10.D2, V0.D2, V15.D2
+	VFMLA V11.D2, V1.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V12.D2
+	FMOVQ F15, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F12, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sinJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 368(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FMOVQ 624(R25), F4
+	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
+	VMOV V4.D[0], R23
+	VMOV V4.D[1], R24
+	AND R23, R24
+	CMN $1, R24
+	BNE leave1
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 672(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 688(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	VSHL $63, V6.D2, V6.D2
+	VSHL $63, V7.D2, V7.D2
+	VSHL $63, V8.D2, V8.D2
+	VSHL $63, V9.D2, V9.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V7.B16, V1.B16, V1.B16
+	VEOR V8.B16, V2.B16, V2.B16
+	VEOR V9.B16, V3.B16, V3.B16
+	WORD $0x6e60dc8c // fmul v12.2d, v4.2d, v0.2d
+	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
+	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
+	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V16.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V16.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V16.D2, V20.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 736(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 752(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 768(R25), F16
+	VMOV V16.B16, V19.B16
+	VFMLA V4.D2, V20.D2, V19.D2
+	VMOV V16.B16, V20.B16
+	VFMLA V5.D2, V21.D2, V20.D2
+	VMOV V16.B16, V21.B16
+	VFMLA V10.D2, V18.D2, V21.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 784(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V19.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V20.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V21.D2, V20.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 800(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 816(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	VFMLA V20.D2, V12.D2, V0.D2
+	VFMLA V21.D2, V13.D2, V1.D2
+	VFMLA V18.D2, V14.D2, V2.D2
+	VFMLA V17.D2, V15.D2, V3.D2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 864(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 880(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 896(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.D2, V16.D2, V15.D2
+	VMOV V12.B16, V16.B16
+	VFMLA V5.D2, V17.D2, V16.D2
+	VMOV V12.B16, V17.B16
+	VFMLA V10.D2, V14.D2, V17.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 912(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V15.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V16.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V17.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 928(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 944(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 176(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.D2, V16.D2, V15.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V17.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V14.D2, V5.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	VEOR V6.B16, V15.B16, V15.B16
+	VEOR V7.B16, V4.B16, V4.B16
+	VEOR V8.B16, V5.B16, V5.B16
+	VEOR V9.B16, V12.B16, V12.B16
+	FMOVQ 224(R25), F6
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V6.B16, V1.B16, V1.B16
+	VEOR V6.B16, V2.B16, V2.B16
+	VEOR V6.B16, V3.B16, V3.B16
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 224(R25), F6
+	VEOR V6.B16, V15.B16, V7.B16
+	VEOR V6.B16, V4.B16, V8.B16
+	VEOR V6.B16, V5.B16, V9.B16
+	VEOR V6.B16, V12.B16, V6.B16
+	FMOVQ F15, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVQ F5, 32(R5)
+	FMOVQ F12, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD R8, R6
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F6, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0d // fmul v13.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2e // fmul v14.2d, v9.2d, v9.2d
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.D2, V6.D2, V10.D2
+	VFMLA V7.D2, V7.D2, V11.D2
+	VFMLA V8.D2, V8.D2, V13.D2
+	VFMLA V9.D2, V9.D2, V14.D2
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
+	VFMLA V10.D2, V0.D2, V15.D2
+	VFMLA V11.D2, V1.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V12.D2
+	FMOVQ F15, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F12, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sinJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 368(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FMOVQ 624(R25), F4
+	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
+	VMOV V4.D[0], R23
+	VMOV V4.D[1], R24
+	AND R23, R24
+	CMN $1, R24
+	BNE leave1
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 672(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 688(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	VSHL $63, V6.D2, V6.D2
+	VSHL $63, V7.D2, V7.D2
+	VSHL $63, V8.D2, V8.D2
+	VSHL $63, V9.D2, V9.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V7.B16, V1.B16, V1.B16
+	VEOR V8.B16, V2.B16, V2.B16
+	VEOR V9.B16, V3.B16, V3.B16
+	WORD $0x6e60dc8c // fmul v12.2d, v4.2d, v0.2d
+	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
+	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
+	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V16.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V16.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V16.D2, V20.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 736(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 752(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 768(R25), F16
+	VMOV V16.B16, V19.B16
+	VFMLA V4.D2, V20.D2, V19.D2
+	VMOV V16.B16, V20.B16
+	VFMLA V5.D2, V21.D2, V20.D2
+	VMOV V16.B16, V21.B16
+	VFMLA V10.D2, V18.D2, V21.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 784(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V19.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V20.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V21.D2, V20.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 800(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 816(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	VFMLA V20.D2, V12.D2, V0.D2
+	VFMLA V21.D2, V13.D2, V1.D2
+	VFMLA V18.D2, V14.D2, V2.D2
+	VFMLA V17.D2, V15.D2, V3.D2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 864(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 880(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 896(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.D2, V16.D2, V15.D2
+	VMOV V12.B16, V16.B16
+	VFMLA V5.D2, V17.D2, V16.D2
+	VMOV V12.B16, V17.B16
+	VFMLA V10.D2, V14.D2, V17.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 912(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V15.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V16.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V17.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 928(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 944(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 176(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.D2, V16.D2, V15.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V17.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V14.D2, V5.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	VEOR V6.B16, V15.B16, V15.B16
+	VEOR V7.B16, V4.B16, V4.B16
+	VEOR V8.B16, V5.B16, V5.B16
+	VEOR V9.B16, V12.B16, V12.B16
+	FMOVQ 224(R25), F6
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V6.B16, V1.B16, V1.B16
+	VEOR V6.B16, V2.B16, V2.B16
+	VEOR V6.B16, V3.B16, V3.B16
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 224(R25), F6
+	VEOR V6.B16, V15.B16, V7.B16
+	VEOR V6.B16, V4.B16, V8.B16
+	VEOR V6.B16, V5.B16, V9.B16
+	VEOR V6.B16, V12.B16, V6.B16
+	FMOVQ F15, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVQ F5, 32(R5)
+	FMOVQ F12, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD R8, R6
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F6, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0d // fmul v13.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2e // fmul v14.2d, v9.2d, v9.2d
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.D2, V6.D2, V10.D2
+	VFMLA V7.D2, V7.D2, V11.D2
+	VFMLA V8.D2, V8.D2, V13.D2
+	VFMLA V9.D2, V9.D2, V14.D2
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.D2, V6.D2, V10.D2
+	VFMLA V7.D2, V7.D2, V11.D2
+	VFMLA V8.D2, V8.D2, V13.D2
+	VFMLA V9.D2, V9.D2, V14.D2
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
+	VFMLA V10.D2, V0.D2, V15.D2
+	VFMLA V11.D2, V1.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V12.D2
+	FMOVQ F15, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F12, 48(R2)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle2
+leave1:
+	MOVD R9, JetArgs_Bytes(R0)
+	RET
+
+// Vector registers: 22 of 32.
+TEXT ·sinJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+	// R10: JetArgs_Keep
+	MOVD JetArgs_Keep(R0), R10
+bundle2:
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 368(R25), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V4.B16
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FMOVQ 624(R25), F4
+	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
+	VMOV V4.D[0], R23
+	VMOV V4.D[1], R24
+	AND R23, R24
+	CMN $1, R24
+	BNE leave1
+	FMOVQ 640(R25), F4
+	FMOVQ 656(R25), F5
+	VMOV V4.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VMOV V4.B16, V7.B16
+	VFMLA V5.D2, V1.D2, V7.D2
+	VMOV V4.B16, V8.B16
+	VFMLA V5.D2, V2.D2, V8.D2
+	VMOV V4.B16, V9.B16
+	VFMLA V5.D2, V3.D2, V9.D2
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
+	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
+	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 672(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	FMOVQ 688(R25), F12
+	VFMLA V12.D2, V5.D2, V0.D2
+	VFMLA V12.D2, V10.D2, V1.D2
+	VFMLA V12.D2, V11.D2, V2.D2
+	VFMLA V12.D2, V4.D2, V3.D2
+	VSHL $63, V6.D2, V6.D2
+	VSHL $63, V7.D2, V7.D2
+	VSHL $63, V8.D2, V8.D2
+	VSHL $63, V9.D2, V9.D2
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V7.B16, V1.B16, V1.B16
+	VEOR V8.B16, V2.B16, V2.B16
+	VEOR V9.B16, V3.B16, V3.B16
+	WORD $0x6e60dc8c // fmul v12.2d, v4.2d, v0.2d
+	WORD $0x6e61dcad // fmul v13.2d, v5.2d, v1.2d
+	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
+	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
+	FMOVQ 704(R25), F16
+	FMOVQ 720(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V16.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V16.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V16.D2, V20.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 736(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 752(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 768(R25), F16
+	VMOV V16.B16, V19.B16
+	VFMLA V4.D2, V20.D2, V19.D2
+	VMOV V16.B16, V20.B16
+	VFMLA V5.D2, V21.D2, V20.D2
+	VMOV V16.B16, V21.B16
+	VFMLA V10.D2, V18.D2, V21.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 784(R25), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V4.D2, V19.D2, V18.D2
+	VMOV V17.B16, V19.B16
+	VFMLA V5.D2, V20.D2, V19.D2
+	VMOV V17.B16, V20.B16
+	VFMLA V10.D2, V21.D2, V20.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ 800(R25), F16
+	VMOV V16.B16, V21.B16
+	VFMLA V4.D2, V18.D2, V21.D2
+	VMOV V16.B16, V18.B16
+	VFMLA V5.D2, V19.D2, V18.D2
+	VMOV V16.B16, V19.B16
+	VFMLA V10.D2, V20.D2, V19.D2
+	VFMLA V11.D2, V17.D2, V16.D2
+	FMOVQ 816(R25), F17
+	VMOV V17.B16, V20.B16
+	VFMLA V4.D2, V21.D2, V20.D2
+	VMOV V17.B16, V21.B16
+	VFMLA V5.D2, V18.D2, V21.D2
+	VMOV V17.B16, V18.B16
+	VFMLA V10.D2, V19.D2, V18.D2
+	VFMLA V11.D2, V16.D2, V17.D2
+	VFMLA V20.D2, V12.D2, V0.D2
+	VFMLA V21.D2, V13.D2, V1.D2
+	VFMLA V18.D2, V14.D2, V2.D2
+	VFMLA V17.D2, V15.D2, V3.D2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ 832(R25), F12
+	FMOVQ 848(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V12.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V12.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V12.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 864(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 880(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 896(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.D2, V16.D2, V15.D2
+	VMOV V12.B16, V16.B16
+	VFMLA V5.D2, V17.D2, V16.D2
+	VMOV V12.B16, V17.B16
+	VFMLA V10.D2, V14.D2, V17.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 912(R25), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V4.D2, V15.D2, V14.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V5.D2, V16.D2, V15.D2
+	VMOV V13.B16, V16.B16
+	VFMLA V10.D2, V17.D2, V16.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 928(R25), F12
+	VMOV V12.B16, V17.B16
+	VFMLA V4.D2, V14.D2, V17.D2
+	VMOV V12.B16, V14.B16
+	VFMLA V5.D2, V15.D2, V14.D2
+	VMOV V12.B16, V15.B16
+	VFMLA V10.D2, V16.D2, V15.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	FMOVQ 944(R25), F13
+	VMOV V13.B16, V16.B16
+	VFMLA V4.D2, V17.D2, V16.D2
+	VMOV V13.B16, V17.B16
+	VFMLA V5.D2, V14.D2, V17.D2
+	VMOV V13.B16, V14.B16
+	VFMLA V10.D2, V15.D2, V14.D2
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ 176(R25), F12
+	VMOV V12.B16, V15.B16
+	VFMLA V4.D2, V16.D2, V15.D2
+	VMOV V12.B16, V4.B16
+	VFMLA V5.D2, V17.D2, V4.D2
+	VMOV V12.B16, V5.B16
+	VFMLA V10.D2, V14.D2, V5.D2
+	VFMLA V11.D2, V13.D2, V12.D2
+	VEOR V6.B16, V15.B16, V15.B16
+	VEOR V7.B16, V4.B16, V4.B16
+	VEOR V8.B16, V5.B16, V5.B16
+	VEOR V9.B16, V12.B16, V12.B16
+	FMOVQ 224(R25), F6
+	VEOR V6.B16, V0.B16, V0.B16
+	VEOR V6.B16, V1.B16, V1.B16
+	VEOR V6.B16, V2.B16, V2.B16
+	VEOR V6.B16, V3.B16, V3.B16
+	CMP $0, R10
+	BEQ skip3
+	FMOVQ 224(R25), F6
+	VEOR V6.B16, V15.B16, V7.B16
+	VEOR V6.B16, V4.B16, V8.B16
+	VEOR V6.B16, V5.B16, V9.B16
+	VEOR V6.B16, V12.B16, V6.B16
+	FMOVQ F15, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVQ F5, 32(R5)
+	FMOVQ F12, 48(R5)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD R8, R6
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F6, 48(R6)
+skip3:
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0d // fmul v13.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2e // fmul v14.2d, v9.2d, v9.2d
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.D2, V6.D2, V10.D2
+	VFMLA V7.D2, V7.D2, V11.D2
+	VFMLA V8.D2, V8.D2, V13.D2
+	VFMLA V9.D2, V9.D2, V14.D2
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.D2, V6.D2, V10.D2
+	VFMLA V7.D2, V7.D2, V11.D2
+	VFMLA V8.D2, V8.D2, V13.D2
+	VFMLA V9.D2, V9.D2, V14.D2
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	VFMLA V6.D2, V6.D2, V10.D2
+	VFMLA V7.D2, V7.D2, V11.D2
+	VFMLA V8.D2, V8.D2, V13.D2
+	VFMLA V9.D2, V9.D2, V14.D2
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	FMOVQ F6, 0(R2)
+	FMOVQ F7, 16(R2)
+	FMOVQ F8, 32(R2)
+	FMOVQ F9, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
+	FMOVQ 48(R4), F9
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
+	VFMLA V10.D2, V0.D2, V15.D2
+	VFMLA V11.D2, V1.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V12.D2
 	FMOVQ F15, 0(R2)
 	FMOVQ F4, 16(R2)
 	FMOVQ F5, 32(R2)
@@ -19914,7 +24494,7 @@ bundle1:
 	RET
 
 // Vector registers: 24 of 32.
-TEXT ·adjointJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet1WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
 	// R2: channel of A
@@ -20061,7 +24641,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·adjointJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet2WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
 	// R2: channel of A
@@ -20245,7 +24825,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·adjointJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet3WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
 	// R2: channel of A
@@ -20466,7 +25046,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·adjointJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·adjointJet4WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
 	// R2: channel of A
@@ -20694,6 +25274,756 @@ bundle1:
 	VFMLA V21.D2, V13.D2, V5.D2
 	VFMLA V22.D2, V14.D2, V6.D2
 	VFMLA V23.D2, V15.D2, V7.D2
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	VFMLA V0.D2, V16.D2, V4.D2
+	VFMLA V1.D2, V17.D2, V5.D2
+	VFMLA V2.D2, V18.D2, V6.D2
+	VFMLA V3.D2, V19.D2, V7.D2
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·adjointJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdd10 // fmul v16.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd31 // fmul v17.2d, v9.2d, v13.2d
+	WORD $0x6e6edd52 // fmul v18.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf7 // fmul v23.2d, v15.2d, v15.2d
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V14.D2, V6.D2, V10.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V8.D2, V16.D2
+	VFMLA V13.D2, V9.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e74dd14 // fmul v20.2d, v8.2d, v20.2d
+	WORD $0x6e75dd35 // fmul v21.2d, v9.2d, v21.2d
+	WORD $0x6e76dd56 // fmul v22.2d, v10.2d, v22.2d
+	WORD $0x6e77dd77 // fmul v23.2d, v11.2d, v23.2d
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	VFMLA V12.D2, V20.D2, V4.D2
+	VFMLA V13.D2, V21.D2, V5.D2
+	VFMLA V14.D2, V22.D2, V6.D2
+	VFMLA V15.D2, V23.D2, V7.D2
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	VFMLA V0.D2, V16.D2, V4.D2
+	VFMLA V1.D2, V17.D2, V5.D2
+	VFMLA V2.D2, V18.D2, V6.D2
+	VFMLA V3.D2, V19.D2, V7.D2
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·adjointJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdd10 // fmul v16.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd31 // fmul v17.2d, v9.2d, v13.2d
+	WORD $0x6e6edd52 // fmul v18.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf7 // fmul v23.2d, v15.2d, v15.2d
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V14.D2, V6.D2, V10.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V8.D2, V16.D2
+	VFMLA V13.D2, V9.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V14.D2, V6.D2, V10.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V8.D2, V16.D2
+	VFMLA V13.D2, V9.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e74dd14 // fmul v20.2d, v8.2d, v20.2d
+	WORD $0x6e75dd35 // fmul v21.2d, v9.2d, v21.2d
+	WORD $0x6e76dd56 // fmul v22.2d, v10.2d, v22.2d
+	WORD $0x6e77dd77 // fmul v23.2d, v11.2d, v23.2d
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	VFMLA V12.D2, V20.D2, V4.D2
+	VFMLA V13.D2, V21.D2, V5.D2
+	VFMLA V14.D2, V22.D2, V6.D2
+	VFMLA V15.D2, V23.D2, V7.D2
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	VFMLA V0.D2, V16.D2, V4.D2
+	VFMLA V1.D2, V17.D2, V5.D2
+	VFMLA V2.D2, V18.D2, V6.D2
+	VFMLA V3.D2, V19.D2, V7.D2
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·adjointJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdd10 // fmul v16.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd31 // fmul v17.2d, v9.2d, v13.2d
+	WORD $0x6e6edd52 // fmul v18.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf7 // fmul v23.2d, v15.2d, v15.2d
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V14.D2, V6.D2, V10.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V8.D2, V16.D2
+	VFMLA V13.D2, V9.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V14.D2, V6.D2, V10.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V8.D2, V16.D2
+	VFMLA V13.D2, V9.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V14.D2, V6.D2, V10.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V8.D2, V16.D2
+	VFMLA V13.D2, V9.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e74dd14 // fmul v20.2d, v8.2d, v20.2d
+	WORD $0x6e75dd35 // fmul v21.2d, v9.2d, v21.2d
+	WORD $0x6e76dd56 // fmul v22.2d, v10.2d, v22.2d
+	WORD $0x6e77dd77 // fmul v23.2d, v11.2d, v23.2d
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	VFMLA V12.D2, V20.D2, V4.D2
+	VFMLA V13.D2, V21.D2, V5.D2
+	VFMLA V14.D2, V22.D2, V6.D2
+	VFMLA V15.D2, V23.D2, V7.D2
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	VFMLA V0.D2, V16.D2, V4.D2
+	VFMLA V1.D2, V17.D2, V5.D2
+	VFMLA V2.D2, V18.D2, V6.D2
+	VFMLA V3.D2, V19.D2, V7.D2
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·adjointJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD R5, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdd10 // fmul v16.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd31 // fmul v17.2d, v9.2d, v13.2d
+	WORD $0x6e6edd52 // fmul v18.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf7 // fmul v23.2d, v15.2d, v15.2d
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V14.D2, V6.D2, V10.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V8.D2, V16.D2
+	VFMLA V13.D2, V9.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V14.D2, V6.D2, V10.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V8.D2, V16.D2
+	VFMLA V13.D2, V9.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V14.D2, V6.D2, V10.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V8.D2, V16.D2
+	VFMLA V13.D2, V9.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V4.D2, V8.D2
+	VFMLA V13.D2, V5.D2, V9.D2
+	VFMLA V14.D2, V6.D2, V10.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V8.D2, V16.D2
+	VFMLA V13.D2, V9.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e74dd14 // fmul v20.2d, v8.2d, v20.2d
+	WORD $0x6e75dd35 // fmul v21.2d, v9.2d, v21.2d
+	WORD $0x6e76dd56 // fmul v22.2d, v10.2d, v22.2d
+	WORD $0x6e77dd77 // fmul v23.2d, v11.2d, v23.2d
+	MOVD R5, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	VFMLA V12.D2, V20.D2, V4.D2
+	VFMLA V13.D2, V21.D2, V5.D2
+	VFMLA V14.D2, V22.D2, V6.D2
+	VFMLA V15.D2, V23.D2, V7.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
@@ -21308,7 +26638,7 @@ bundle1:
 	RET
 
 // Vector registers: 24 of 32.
-TEXT ·logisticAdjointJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet1WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -21481,7 +26811,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·logisticAdjointJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet2WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -21691,7 +27021,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·logisticAdjointJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet3WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -21938,7 +27268,7 @@ bundle1:
 	RET
 
 // Vector registers: 28 of 32.
-TEXT ·logisticAdjointJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT ·logisticAdjointJet4WeightedNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $constants<>(SB), R25
 	// R1: JetArgs_A
 	MOVD JetArgs_A(R0), R1
@@ -22184,6 +27514,860 @@ bundle1:
 	VFMLA V20.D2, V13.D2, V3.D2
 	VFMLA V20.D2, V14.D2, V4.D2
 	VFMLA V20.D2, V15.D2, V5.D2
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 576(R25), F8
+	MOVD $40(R7), R24
+	VLD1R (R24), [V9.D2]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.D2, V0.D2, V10.D2
+	VMOV V9.B16, V0.B16
+	VFMLA V8.D2, V1.D2, V0.D2
+	VMOV V9.B16, V1.B16
+	VFMLA V8.D2, V6.D2, V1.D2
+	VFMLA V8.D2, V7.D2, V9.D2
+	VFMLA V10.D2, V16.D2, V2.D2
+	VFMLA V0.D2, V17.D2, V3.D2
+	VFMLA V1.D2, V18.D2, V4.D2
+	VFMLA V9.D2, V19.D2, V5.D2
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·logisticAdjointJet1LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 576(R25), F6
+	MOVD $40(R7), R24
+	VLD1R (R24), [V7.D2]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.D2, V2.D2, V10.D2
+	VMOV V7.B16, V2.B16
+	VFMLA V6.D2, V3.D2, V2.D2
+	VMOV V7.B16, V3.B16
+	VFMLA V6.D2, V4.D2, V3.D2
+	VFMLA V6.D2, V5.D2, V7.D2
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e6ad54a // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdc90 // fmul v16.2d, v4.2d, v12.2d
+	WORD $0x6e6ddcb1 // fmul v17.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd2 // fmul v18.2d, v6.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf7 // fmul v23.2d, v15.2d, v15.2d
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V6.D2, V16.D2
+	VFMLA V13.D2, V7.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e74dcd4 // fmul v20.2d, v6.2d, v20.2d
+	WORD $0x6e75dcf5 // fmul v21.2d, v7.2d, v21.2d
+	WORD $0x6e76dd56 // fmul v22.2d, v10.2d, v22.2d
+	WORD $0x6e77dd77 // fmul v23.2d, v11.2d, v23.2d
+	FMOVQ 576(R25), F12
+	VFMLA V12.D2, V20.D2, V2.D2
+	VFMLA V12.D2, V21.D2, V3.D2
+	VFMLA V12.D2, V22.D2, V4.D2
+	VFMLA V12.D2, V23.D2, V5.D2
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 576(R25), F8
+	MOVD $40(R7), R24
+	VLD1R (R24), [V9.D2]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.D2, V0.D2, V10.D2
+	VMOV V9.B16, V0.B16
+	VFMLA V8.D2, V1.D2, V0.D2
+	VMOV V9.B16, V1.B16
+	VFMLA V8.D2, V6.D2, V1.D2
+	VFMLA V8.D2, V7.D2, V9.D2
+	VFMLA V10.D2, V16.D2, V2.D2
+	VFMLA V0.D2, V17.D2, V3.D2
+	VFMLA V1.D2, V18.D2, V4.D2
+	VFMLA V9.D2, V19.D2, V5.D2
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·logisticAdjointJet2LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 576(R25), F6
+	MOVD $40(R7), R24
+	VLD1R (R24), [V7.D2]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.D2, V2.D2, V10.D2
+	VMOV V7.B16, V2.B16
+	VFMLA V6.D2, V3.D2, V2.D2
+	VMOV V7.B16, V3.B16
+	VFMLA V6.D2, V4.D2, V3.D2
+	VFMLA V6.D2, V5.D2, V7.D2
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e6ad54a // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdc90 // fmul v16.2d, v4.2d, v12.2d
+	WORD $0x6e6ddcb1 // fmul v17.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd2 // fmul v18.2d, v6.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf7 // fmul v23.2d, v15.2d, v15.2d
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V4.D2, V16.D2
+	VFMLA V13.D2, V5.D2, V17.D2
+	VFMLA V14.D2, V6.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V6.D2, V16.D2
+	VFMLA V13.D2, V7.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e74dcd4 // fmul v20.2d, v6.2d, v20.2d
+	WORD $0x6e75dcf5 // fmul v21.2d, v7.2d, v21.2d
+	WORD $0x6e76dd56 // fmul v22.2d, v10.2d, v22.2d
+	WORD $0x6e77dd77 // fmul v23.2d, v11.2d, v23.2d
+	FMOVQ 576(R25), F12
+	VFMLA V12.D2, V20.D2, V2.D2
+	VFMLA V12.D2, V21.D2, V3.D2
+	VFMLA V12.D2, V22.D2, V4.D2
+	VFMLA V12.D2, V23.D2, V5.D2
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 576(R25), F8
+	MOVD $40(R7), R24
+	VLD1R (R24), [V9.D2]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.D2, V0.D2, V10.D2
+	VMOV V9.B16, V0.B16
+	VFMLA V8.D2, V1.D2, V0.D2
+	VMOV V9.B16, V1.B16
+	VFMLA V8.D2, V6.D2, V1.D2
+	VFMLA V8.D2, V7.D2, V9.D2
+	VFMLA V10.D2, V16.D2, V2.D2
+	VFMLA V0.D2, V17.D2, V3.D2
+	VFMLA V1.D2, V18.D2, V4.D2
+	VFMLA V9.D2, V19.D2, V5.D2
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·logisticAdjointJet3LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 576(R25), F6
+	MOVD $40(R7), R24
+	VLD1R (R24), [V7.D2]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.D2, V2.D2, V10.D2
+	VMOV V7.B16, V2.B16
+	VFMLA V6.D2, V3.D2, V2.D2
+	VMOV V7.B16, V3.B16
+	VFMLA V6.D2, V4.D2, V3.D2
+	VFMLA V6.D2, V5.D2, V7.D2
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e6ad54a // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdc90 // fmul v16.2d, v4.2d, v12.2d
+	WORD $0x6e6ddcb1 // fmul v17.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd2 // fmul v18.2d, v6.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf7 // fmul v23.2d, v15.2d, v15.2d
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V4.D2, V16.D2
+	VFMLA V13.D2, V5.D2, V17.D2
+	VFMLA V14.D2, V6.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V4.D2, V16.D2
+	VFMLA V13.D2, V5.D2, V17.D2
+	VFMLA V14.D2, V6.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V6.D2, V16.D2
+	VFMLA V13.D2, V7.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e74dcd4 // fmul v20.2d, v6.2d, v20.2d
+	WORD $0x6e75dcf5 // fmul v21.2d, v7.2d, v21.2d
+	WORD $0x6e76dd56 // fmul v22.2d, v10.2d, v22.2d
+	WORD $0x6e77dd77 // fmul v23.2d, v11.2d, v23.2d
+	FMOVQ 576(R25), F12
+	VFMLA V12.D2, V20.D2, V2.D2
+	VFMLA V12.D2, V21.D2, V3.D2
+	VFMLA V12.D2, V22.D2, V4.D2
+	VFMLA V12.D2, V23.D2, V5.D2
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ F9, 0(R2)
+	FMOVQ F0, 16(R2)
+	FMOVQ F1, 32(R2)
+	FMOVQ F8, 48(R2)
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 576(R25), F8
+	MOVD $40(R7), R24
+	VLD1R (R24), [V9.D2]
+	VMOV V9.B16, V10.B16
+	VFMLA V8.D2, V0.D2, V10.D2
+	VMOV V9.B16, V0.B16
+	VFMLA V8.D2, V1.D2, V0.D2
+	VMOV V9.B16, V1.B16
+	VFMLA V8.D2, V6.D2, V1.D2
+	VFMLA V8.D2, V7.D2, V9.D2
+	VFMLA V10.D2, V16.D2, V2.D2
+	VFMLA V0.D2, V17.D2, V3.D2
+	VFMLA V1.D2, V18.D2, V4.D2
+	VFMLA V9.D2, V19.D2, V5.D2
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R3
+	ADD $64, R5
+	SUBS $64, R9
+	BGT bundle1
+	RET
+
+// Vector registers: 24 of 32.
+TEXT ·logisticAdjointJet4LaplacianNEONFloat64<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $constants<>(SB), R25
+	// R1: JetArgs_A
+	MOVD JetArgs_A(R0), R1
+	// R2: channel of A
+	// R3: JetArgs_Z
+	MOVD JetArgs_Z(R0), R3
+	// R4: channel of Z
+	// R5: JetArgs_F
+	MOVD JetArgs_F(R0), R5
+	// R6: any channel
+	// R7: JetArgs_Constants
+	MOVD JetArgs_Constants(R0), R7
+	// R8: JetArgs_Stride
+	MOVD JetArgs_Stride(R0), R8
+	// R9: JetArgs_Bytes
+	MOVD JetArgs_Bytes(R0), R9
+bundle1:
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $40(R7), R24
+	VLD1R (R24), [V4.D2]
+	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
+	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	MOVD $32(R7), R24
+	VLD1R (R24), [V8.D2]
+	VMOV V8.B16, V9.B16
+	VFMLA V5.D2, V0.D2, V9.D2
+	VMOV V8.B16, V0.B16
+	VFMLA V6.D2, V1.D2, V0.D2
+	VMOV V8.B16, V1.B16
+	VFMLA V7.D2, V2.D2, V1.D2
+	VFMLA V4.D2, V3.D2, V8.D2
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 576(R25), F6
+	MOVD $40(R7), R24
+	VLD1R (R24), [V7.D2]
+	VMOV V7.B16, V10.B16
+	VFMLA V6.D2, V2.D2, V10.D2
+	VMOV V7.B16, V2.B16
+	VFMLA V6.D2, V3.D2, V2.D2
+	VMOV V7.B16, V3.B16
+	VFMLA V6.D2, V4.D2, V3.D2
+	VFMLA V6.D2, V5.D2, V7.D2
+	MOVD R1, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	ADD R8, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F11
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x4e6ad54a // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	MOVD R1, R2
+	ADD R8, R2
+	MOVD R3, R4
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	WORD $0x6e6cdc90 // fmul v16.2d, v4.2d, v12.2d
+	WORD $0x6e6ddcb1 // fmul v17.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd2 // fmul v18.2d, v6.2d, v14.2d
+	WORD $0x6e6fdd73 // fmul v19.2d, v11.2d, v15.2d
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf7 // fmul v23.2d, v15.2d, v15.2d
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V4.D2, V16.D2
+	VFMLA V13.D2, V5.D2, V17.D2
+	VFMLA V14.D2, V6.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V4.D2, V16.D2
+	VFMLA V13.D2, V5.D2, V17.D2
+	VFMLA V14.D2, V6.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V4.D2, V16.D2
+	VFMLA V13.D2, V5.D2, V17.D2
+	VFMLA V14.D2, V6.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x6e66dc26 // fmul v6.2d, v1.2d, v6.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	VFMLA V12.D2, V12.D2, V20.D2
+	VFMLA V13.D2, V13.D2, V21.D2
+	VFMLA V14.D2, V14.D2, V22.D2
+	VFMLA V15.D2, V15.D2, V23.D2
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V2.D2, V5.D2
+	VFMLA V14.D2, V3.D2, V6.D2
+	VFMLA V15.D2, V7.D2, V11.D2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	ADD R8, R2
+	ADD R8, R4
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R4), F12
+	FMOVQ 16(R4), F13
+	FMOVQ 32(R4), F14
+	FMOVQ 48(R4), F15
+	VFMLA V12.D2, V6.D2, V16.D2
+	VFMLA V13.D2, V7.D2, V17.D2
+	VFMLA V14.D2, V10.D2, V18.D2
+	VFMLA V15.D2, V11.D2, V19.D2
+	WORD $0x6e74dcd4 // fmul v20.2d, v6.2d, v20.2d
+	WORD $0x6e75dcf5 // fmul v21.2d, v7.2d, v21.2d
+	WORD $0x6e76dd56 // fmul v22.2d, v10.2d, v22.2d
+	WORD $0x6e77dd77 // fmul v23.2d, v11.2d, v23.2d
+	FMOVQ 576(R25), F12
+	VFMLA V12.D2, V20.D2, V2.D2
+	VFMLA V12.D2, V21.D2, V3.D2
+	VFMLA V12.D2, V22.D2, V4.D2
+	VFMLA V12.D2, V23.D2, V5.D2
 	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
 	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d

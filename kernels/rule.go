@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/jetpinn/jetpinn/asm"
@@ -33,6 +34,7 @@ type Rule[T Float] struct {
 	f                        Activation
 	rows                     JetRows
 	axes, laplacians, slopes int
+	form                     asm.Form
 	end                      int               // of the elements that it uses
 	constants                [MaxJetAxes + 2]T // the Laplacian's weights, then c₀ and c₁
 }
@@ -46,6 +48,11 @@ func (s *Set[T]) NewRule(f Activation, rows JetRows, axes int, laplacian []float
 	rows.Adjoint = max(rows.Adjoint, -1)
 	r := &Rule[T]{set: s, f: f, rows: rows, axes: axes, laplacians: min(len(laplacian), 1)}
 	Convert(r.constants[:], laplacian)
+	if slices.ContainsFunc(laplacian, func(weight float64) bool { return weight != 1 }) {
+		r.form = asm.Weighted
+	} else if len(laplacian) > 0 {
+		r.form = asm.Laplacian
+	}
 	switch f {
 	case Tanh:
 		r.constants[MaxJetAxes] = 1
@@ -82,7 +89,7 @@ func (r *Rule[T]) Forward(arena []T) {
 			var args asm.JetArgs
 			args.A, args.Z, args.F, args.Constants = r.operands(arena[done:], rows.A, rows.Z)
 			args.Stride, args.Bytes, args.Keep = rows.Pitch*RowBytes, (n-done)*sizeOf[T](), min(rows.Adjoint+1, 1)
-			if done = n - r.set.native.JetForward(int(r.f), r.axes, r.laplacians, &args)/sizeOf[T](); done == n {
+			if done = n - r.set.native.JetForward(int(r.f), r.axes, r.form, &args)/sizeOf[T](); done == n {
 				return
 			}
 		}
@@ -103,7 +110,7 @@ func (r *Rule[T]) Adjoint(arena []T) {
 	var args asm.JetArgs
 	args.A, args.Z, args.F, args.Constants = r.operands(arena, r.rows.Adjoint, r.kept())
 	args.Stride, args.Bytes = r.rows.Pitch*RowBytes, r.rows.Width*RowBytes
-	r.set.native.JetAdjoint(r.f.Logistic(), r.axes, r.laplacians, &args)
+	r.set.native.JetAdjoint(r.f.Logistic(), r.axes, r.form, &args)
 }
 
 // kept returns the jet that the adjoint reads.

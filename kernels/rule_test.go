@@ -42,7 +42,7 @@ func testRules[T Float](t *testing.T) {
 	onEveryISA(t, func(t *testing.T, s *Set[T]) {
 		for f := range Activation(len(activationNames)) {
 			for axes := range MaxJetAxes + 1 {
-				for _, laplacian := range [][]float64{nil, []float64{1, -2, 0.5, 0}[:axes]} {
+				for _, laplacian := range [][]float64{nil, []float64{1, 1, 1, 1}[:axes], []float64{-2, 1, 0.5, 0}[:axes]} {
 					const height = 4 * (MaxJetAxes + 2)
 					rows := JetRows{Width: 1 + axes%3, Pitch: 4, Z: 0, A: height, Adjoint: 2 * height, Slopes: 3 * height}
 					checkRule(t, s, f, rows, axes, laplacian)

@@ -17,7 +17,7 @@ const maxJetAxes = 4
 type jet struct {
 	*kernel
 	axes                            int
-	laplacian, logistic             bool
+	laplacian, weighs, logistic     bool
 	a, z, f, constants, stride      register
 	aCursor, zCursor, cursor, bytes register
 }
@@ -40,13 +40,13 @@ func addJets(f *file) {
 	}
 }
 
-// addShapes adds a kernel for each set of channels, at an index of a field of asm.Kernels.
+// addShapes adds a kernel for each set of channels, at an index of a field of asm.Kernels. The forms are in the order of asm.Form.
 func addShapes(f *file, field string, index int, name string, fewestAxes int, describe func(*jet)) {
-	for laplacians, suffix := range []string{"", "Laplacian"} {
-		for axes := max(fewestAxes, laplacians); axes <= maxJetAxes; axes++ {
-			f.addWidest(field, (2*index+laplacians)*(maxJetAxes+1)+axes, fmt.Sprint(name, "Jet", axes, suffix), widestBundle, func(k *kernel) {
+	for form, suffix := range []string{"", "Weighted", "Laplacian"} {
+		for axes := max(fewestAxes, min(form, 1)); axes <= maxJetAxes; axes++ {
+			f.addWidest(field, (3*index+form)*(maxJetAxes+1)+axes, fmt.Sprint(name, "Jet", axes, suffix), widestBundle, func(k *kernel) {
 				describe(&jet{
-					kernel: k, axes: axes, laplacian: laplacians > 0,
+					kernel: k, axes: axes, laplacian: form > 0, weighs: form == 1,
 					a: k.argument("JetArgs_A"), aCursor: k.integer("channel of A"),
 					z: k.argument("JetArgs_Z"), zCursor: k.integer("channel of Z"),
 					f: k.argument("JetArgs_F"), cursor: k.integer("any channel"),
@@ -73,7 +73,12 @@ func (j *jet) seek(first register, c int) bundle {
 
 func (j *jet) given(i int) bundle { return bundle{j.broadcast(j.constants.at(i * j.elementBytes))} }
 
-func (j *jet) weighted(z bundle, c int) bundle { return j.mul(z, j.given(c-1)) }
+func (j *jet) weighted(z bundle, c int) bundle {
+	if j.weighs {
+		return j.mul(z, j.given(c-1))
+	}
+	return z
+}
 
 func (j *jet) logisticSlope(a bundle) bundle {
 	return j.fma(a, j.sub(j.given(maxJetAxes+1), a), j.given(maxJetAxes))
