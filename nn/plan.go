@@ -127,7 +127,17 @@ func (p *Plan[T]) NewArena() []T {
 }
 
 // Spans returns the sorted, disjoint ranges [from, to) of the weights that the expressions depend on.
-func (p *Plan[T]) Spans() [][2]int {
+func (p *Plan[T]) Spans() [][2]int { return p.spans(func(string) bool { return true }) }
+
+// SpansOf is Spans for an expression of only some of the plan's network outputs.
+func (p *Plan[T]) SpansOf(e diff.Expr) [][2]int {
+	leaves := diff.Find(diff.KindField, e)
+	return p.spans(func(output string) bool {
+		return slices.ContainsFunc(leaves, func(leaf diff.Expr) bool { return leaf.Name() == output })
+	})
+}
+
+func (p *Plan[T]) spans(wanted func(output string) bool) [][2]int {
 	var spans [][2]int
 	include := func(from, to int) {
 		if last := len(spans) - 1; last >= 0 && spans[last][1] == from {
@@ -137,8 +147,23 @@ func (p *Plan[T]) Spans() [][2]int {
 		}
 	}
 	for _, pass := range p.passes {
+		feeds := map[*node[T]]bool{} // a layer that leads to a wanted output
+		needed := func(n *node[T]) bool { return feeds[n] || slices.ContainsFunc(n.Layer.Outputs, wanted) }
+		for _, n := range slices.Backward(pass.live) {
+			for _, source := range n.sources {
+				feeds[source] = feeds[source] || needed(n)
+			}
+		}
 		for _, n := range pass.live {
-			include(n.Weights, n.End())
+			if !needed(n) {
+				continue
+			}
+			for unit := range n.Width {
+				if feeds[n] || wanted(n.Layer.Outputs[unit]) {
+					include(n.Weights+unit*n.Sources, n.Weights+(unit+1)*n.Sources)
+				}
+			}
+			include(n.Biases, n.End())
 		}
 	}
 	include(p.offset, p.offset+p.parameters)

@@ -222,6 +222,18 @@ func TestPlanSkipsWhatItDoesNotRead(t *testing.T) {
 	}
 }
 
+func TestSpansOfSomeOutputs(t *testing.T) {
+	// The head of p and v has a hidden layer up to 74, three weights for each output, and two biases.
+	plan := NewPlan[float64](testGraph("multihead", "tanh", 5, false), parse("t", "x", "y"), parse("u + v + p"), true)
+	for text, want := range map[string]string{
+		"u_x": "[[0 56]]", "p": "[[0 20] [56 77] [80 82]]", "v": "[[0 20] [56 74] [77 82]]", "u*v*p": "[[0 82]]", "x": "[]",
+	} {
+		if got := fmt.Sprint(plan.SpansOf(parse(text)[0])); got != want {
+			t.Errorf("%s spans %s, want %s", text, got, want)
+		}
+	}
+}
+
 func TestForwardPlanReusesRows(t *testing.T) {
 	size := func(depth int) int {
 		n := Network{Inputs: parse("x")}

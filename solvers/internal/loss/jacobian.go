@@ -17,7 +17,10 @@ type jacobian[T kernels.Float] struct {
 	linalg.Batch[T]
 	lane int // the first free one of the last channel
 	term int // of the latest residuals
-	kind int // the next of the current bundle's residuals, which may be left over for the next batch
+
+	// The place in the current term, which may be left over for the next batch: each run goes through all the worker's bundles.
+	run, bundle int // the bundle counts from the start of the worker's stretch
+	kind        int // the next of the bundle's residuals
 
 	perPoint []T // a grouped term's Jacobian before its sums
 	mask     []T
@@ -40,25 +43,39 @@ func (o *objective[T]) fillBatch(w *worker[T]) {
 	for w.seek() && j.admits(o.terms[w.term]) {
 		b, left := &w.bundles[w.term], &w.stretches[w.term]
 		pprof.SetGoroutineLabels(b.labels[linearizing])
-		if j.kind == 0 {
-			b.forward(&o.points[w.term], left.From, o.weights)
-			w.addSquares(b, o.first[w.term])
+		if j.kind == b.runs[j.run].from {
+			b.forward(&o.points[w.term], left.From+j.bundle, o.weights)
 			j.maskTo(b.used)
 		}
-		w.addJacobian(b)
-		if j.term, j.kind = w.term, j.kind+1; j.kind == b.residuals.Rows {
-			j.kind, left.From = 0, left.From+1
+		if j.kind == 0 {
+			w.addSquares(b, o.first[w.term])
 		}
+		w.addJacobian(b)
+		j.term = w.term
+		j.advance(b.runs, left)
 	}
 	for _, span := range j.Spans {
 		w.set.Dot(w.gradient[span.From:], 1, j.Slice(span), j.Slice(linalg.Span{From: j.Rows, To: j.Rows + 1}))
 	}
 }
 
+// advance moves on to the next residual. After the last, it empties the stretch.
+func (j *jacobian[T]) advance(runs []run, stretch *linalg.Span) {
+	if j.kind++; j.kind < runs[j.run].to {
+		return
+	}
+	if j.bundle++; stretch.From+j.bundle == stretch.To {
+		if j.bundle, j.run = 0, (j.run+1)%len(runs); j.run == 0 {
+			stretch.From = stretch.To
+		}
+	}
+	j.kind = runs[j.run].from
+}
+
 // admits reports whether one kind of a bundle of the term's residuals can join the batch.
 func (j *jacobian[T]) admits(t *term[T]) bool {
 	width, _, _ := t.bundleShape()
-	return j.Channels == 0 || slices.Equal(j.Spans, t.spans) && (j.Channels < batchChannels || j.lane+width <= kernels.Lanes[T]())
+	return j.Channels == 0 || slices.Equal(j.Spans, t.runs[j.run].spans) && (j.Channels < batchChannels || j.lane+width <= kernels.Lanes[T]())
 }
 
 // maskTo sets the mask to 1 in that many lanes, and to 0 in the rest.
@@ -91,7 +108,7 @@ func (w *worker[T]) addJacobian(b *bundle[T]) {
 func (w *worker[T]) sumJacobian(b *bundle[T], rows []T) {
 	for tile := range b.groups.Tiles {
 		b.plan.Jacobian(b.seeded(tile), b.weights, w.jacobian.perPoint, kernels.Store)
-		for _, span := range b.spans {
+		for _, span := range w.jacobian.Spans {
 			b.groups.Sum(rows[span.From*kernels.Lanes[T]():], rowsOf(w.jacobian.perPoint, span.From, span.To-span.From), tile)
 		}
 	}
@@ -109,6 +126,6 @@ func (j *jacobian[T]) reserve(t *term[T]) []T {
 		clear(channel)
 		j.Channels, j.lane = j.Channels+1, 0
 	}
-	j.Spans, j.lane = t.spans, j.lane+width
+	j.Spans, j.lane = t.runs[j.run].spans, j.lane+width
 	return j.Data[(j.Channels-1)*j.Stride+j.lane-width:]
 }

@@ -43,7 +43,11 @@ func (o *objective[T]) operations(term, perPoint int) float64 {
 	case o.job == listing && term != o.only:
 		return 0
 	case o.job == linearizing:
-		return forward + float64(t.residuals)*(3*forward+float64(residuals*t.touched)*float64(t.touched))
+		total := 0.0
+		for _, r := range t.runs {
+			total += forward + float64(r.to-r.from)*(3*forward+float64(residuals)*covered(r.spans)*covered(r.spans))
+		}
+		return total
 	case o.job == differentiating:
 		return 3 * forward
 	case o.job == projecting:

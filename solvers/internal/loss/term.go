@@ -34,8 +34,7 @@ var (
 type term[T kernels.Float] struct {
 	residuals int
 	plan      *nn.Plan[T]
-	spans     []linalg.Span
-	touched   int // weights in spans
+	runs      []run
 
 	// columns gives the plan's inputs: the coordinates, and the parts that training cannot change.
 	columns *diff.Tabulator
@@ -47,6 +46,12 @@ type term[T kernels.Float] struct {
 	// The pprof labels of each job, and of taking new points.
 	labels   [len(phases)]context.Context
 	sampling context.Context
+}
+
+// run is consecutive residuals of a term that depend on the same weights, and so can share a batch of the Jacobian.
+type run struct {
+	from, to int
+	spans    []linalg.Span
 }
 
 // outer makes residuals of a bundle's sums, with a group in each lane.
@@ -76,10 +81,39 @@ func compile[T kernels.Float](set *kernels.Set[T], graph *nn.Graph, coordinates 
 	}
 	t.columns, t.inputs = diff.NewTabulator(spec.Leaves, slices.Concat(coordinates, fixed)), len(inputs)
 	t.plan = nn.NewPlan[T](graph, inputs, pointwise, true)
-	for _, span := range t.plan.Spans() {
-		t.spans, t.touched = append(t.spans, linalg.Span{From: span[0], To: span[1]}), t.touched+span[1]-span[0]
-	}
+	t.runs = findRuns(t.plan, spec.Residuals)
 	return t
+}
+
+func findRuns[T kernels.Float](plan *nn.Plan[T], residuals []diff.Expr) (runs []run) {
+	const worthParting = 0.97 // of the weights: each run goes forward anew, and ends in a batch that is not full
+	all := toSpans(plan.Spans())
+	for i, residual := range residuals {
+		spans := toSpans(plan.SpansOf(residual))
+		if covered(spans) > worthParting*covered(all) {
+			spans = all
+		}
+		if i == 0 || !slices.Equal(spans, runs[len(runs)-1].spans) {
+			runs = append(runs, run{from: i, spans: spans})
+		}
+		runs[len(runs)-1].to = i + 1
+	}
+	return runs
+}
+
+func toSpans(ranges [][2]int) (spans []linalg.Span) {
+	for _, r := range ranges {
+		spans = append(spans, linalg.Span{From: r[0], To: r[1]})
+	}
+	return spans
+}
+
+// covered counts the weights in spans.
+func covered(spans []linalg.Span) (weights float64) {
+	for _, span := range spans {
+		weights += float64(span.To - span.From)
+	}
+	return weights
 }
 
 // compileOuter splits residuals into expressions to be summed over a group, and the program that follows the sum.
