@@ -92,6 +92,13 @@ func (c *compiler) lower(e Expr) *value {
 		if cheaper, ok := expandPower(args[0], args[1]); ok {
 			return c.value(cheaper)
 		}
+	case op == kernels.OpTan:
+		return c.value(Div(Apply(kernels.OpSin, args[0]), Apply(kernels.OpCos, args[0])))
+	case op == kernels.OpCosh:
+		growth := Apply(kernels.OpExp, Apply(kernels.OpAbs, args[0]))
+		return c.value(Scale(0.5, add(growth, Div(one, growth))))
+	case op == kernels.OpSinh: // A difference of exponentials would cancel near 0.
+		return c.value(Mul(Apply(kernels.OpTanh, args[0]), Apply(kernels.OpCosh, args[0])))
 	}
 	operands := make([]*value, len(args))
 	for i, arg := range args {

@@ -2,7 +2,9 @@ package diff
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/jetpinn/jetpinn/kernels"
@@ -48,6 +50,27 @@ func TestTabulatePowers(t *testing.T) {
 		wantTabulated(t, 8, parseAll(t, testScope(), fmt.Sprint("x^", exponent), fmt.Sprint("(-2*x)^", exponent))...)
 	}
 	wantTabulated(t, 8, parseAll(t, testScope(), "3^x", "(-3)^x", "0^abs(x)", "x^y")...)
+}
+
+func TestLoweredFunctionsKeepTheirRelativeAccuracy(t *testing.T) {
+	const ulps = 12
+	// From glibc, since math.Tan is less accurate near its zeros and poles.
+	preciseTan := map[float64]float64{
+		0: 0.0, 1e-300: 1e-300, -1e-9: -1e-09, 0.3: 0.30933624960962325,
+		-1: -1.5574077246549023, math.Pi / 2: 1.633123935319537e+16, math.Pi: -1.2246467991473532e-16, 20: 2.237160944224742,
+		-709: 1.5572012239442703, 800: -1.9949001608458392, math.Inf(-1): math.NaN(),
+	}
+	xs := slices.Sorted(maps.Keys(preciseTan))
+	for op, exact := range map[kernels.Op]func(float64) float64{
+		kernels.OpTan: func(x float64) float64 { return preciseTan[x] }, kernels.OpSinh: math.Sinh, kernels.OpCosh: math.Cosh,
+	} {
+		e := Apply(op, Coordinate("x"))
+		for i, got := range Tabulate([]Expr{Coordinate("x")}, [][]float64{xs}, len(xs), e)[0] {
+			if want := exact(xs[i]); got != want && !(math.Abs(got/want-1) <= ulps*0x1p-52) && (!math.IsNaN(got) || !math.IsNaN(want)) {
+				t.Errorf("%v at %v is %v, want %v", e, xs[i], got, want)
+			}
+		}
+	}
 }
 
 func TestStagesShareAndRepeat(t *testing.T) {
