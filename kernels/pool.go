@@ -65,6 +65,10 @@ func (p *Pool) Label(ctx context.Context) (replaced context.Context) {
 // The caller is worker 0, and is left with the labels last given to Label. Run allocates nothing.
 func (p *Pool) Run(t Task) {
 	defer pprof.SetGoroutineLabels(p.labels)
+	if total := stopwatch.Load(); total != nil {
+		start := time.Now()
+		defer func() { total.Add(int64(time.Since(start))) }()
+	}
 	if len(p.shares) == 0 {
 		t.Do(0)
 		return
@@ -84,6 +88,20 @@ func (p *Pool) Run(t Task) {
 	pprof.SetGoroutineLabels(phase.Waiting)
 	p.done.await()
 	p.task = nil
+}
+
+// stopwatch, if not nil, gains the nanoseconds of every Run.
+var stopwatch atomic.Pointer[atomic.Int64]
+
+// SerialFraction returns the share of a call's time that is spent outside Run.
+// Like a CPU profile it covers the whole process, so no other pool may be running.
+func SerialFraction(call func()) float64 {
+	var shared atomic.Int64
+	stopwatch.Store(&shared)
+	defer stopwatch.Store(nil)
+	start := time.Now()
+	call()
+	return 1 - float64(shared.Load())/float64(max(time.Since(start), 1))
 }
 
 // Close stops the workers. The pool must not run anything afterwards.

@@ -30,6 +30,22 @@ func TestWorkloadsHaveThePeersSizes(t *testing.T) {
 	}
 }
 
+func TestSerialFractionNeedsOneThread(t *testing.T) {
+	w, err := Find("poisson")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for threads := 1; threads <= 2; threads++ {
+		r, err := w.Measure(threads, time.Millisecond)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if (r.SerialFraction > 0) != (threads == 1) || r.SerialFraction >= 1 {
+			t.Errorf("on %d threads the serial fraction is %v", threads, r.SerialFraction)
+		}
+	}
+}
+
 func TestOperationsAreCounted(t *testing.T) {
 	const layers = 2 * (2*16 + 16*1) // of 2-16-1, for one channel
 	for name, want := range map[string]float64{"poisson": 3 * layers * (4*4000 + 4000), "predict-kovasznay": 2 * (2*16 + 16*16 + 16*2)} {

@@ -25,6 +25,9 @@ type Result struct {
 	LatencyNS   float64 `json:"latency_ns,omitempty"`   // one point, on one thread
 	PointsPerS  float64 `json:"points_per_s,omitempty"` // a batch, on all threads
 
+	// SerialFraction is the share of a step or iteration that workers cannot share. It is measured on one thread only.
+	SerialFraction float64 `json:"serial_fraction,omitempty"`
+
 	// GFLOPS counts only dense layers, JᵀJ and its factors. PeakGFLOPS is the threads' rate of multiply-adds in registers.
 	GFLOPS     float64 `json:"gflops"`
 	PeakGFLOPS float64 `json:"peak_gflops"`
@@ -73,6 +76,15 @@ func (m *meter) time(call func()) float64 {
 	return median(repeat(m.length, call))
 }
 
+// serialFraction makes the call. With several threads, waiting would blur the figure, so it is 0.
+func (m *meter) serialFraction(call func()) float64 {
+	if m.threads == 1 {
+		return kernels.SerialFraction(call)
+	}
+	call()
+	return 0
+}
+
 // task is a function that a pool runs.
 type task func(worker int)
 
@@ -100,7 +112,8 @@ func (m *meter) step(w Workload, r *Result) error {
 	gradient, before := weightsOf(b), b.Flops()
 	b.Gradient(gradient)
 	flops := b.Flops() - before
-	each := m.time(func() { b.Gradient(gradient) })
+	var each float64
+	r.SerialFraction = m.serialFraction(func() { each = m.time(func() { b.Gradient(gradient) }) })
 	r.Precision, r.StepMS, r.GFLOPS = precision, 1e3*each, flops/each/1e9
 	return nil
 }
@@ -118,10 +131,13 @@ func (m *meter) iteration(w Workload, r *Result) error {
 		return err
 	}
 	times, before := make([]float64, max(1, int(iterationsPerSecond*min(m.length.Seconds(), 2)))), b.Flops()
-	for i := range times {
-		if times[i] = seconds(func() { err = b.Iterate() }); err != nil {
-			return err
+	r.SerialFraction = m.serialFraction(func() {
+		for i := 0; i < len(times) && err == nil; i++ {
+			times[i] = seconds(func() { err = b.Iterate() })
 		}
+	})
+	if err != nil {
+		return err
 	}
 	r.Precision, r.IterationMS, r.GFLOPS = precision, 1e3*median(times), (b.Flops()-before)/floats.Sum(times)/1e9
 	return nil
