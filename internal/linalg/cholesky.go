@@ -86,7 +86,7 @@ func (c *Cholesky[T]) Factor(a *Symmetric[T], shift []float64) bool {
 	for p := range c.finished {
 		c.finished[p].Store(0)
 	}
-	run(c.pool, len(c.blocks), (*factorTask[T])(c))
+	run(c.pool, c.u.count()/panelsPerWorker, (*factorTask[T])(c))
 	c.a, c.shift = nil, nil
 	c.factored = !c.failed.Load()
 	return c.factored

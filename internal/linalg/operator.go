@@ -49,7 +49,7 @@ func NewOperator[T kernels.Float](a *Symmetric[T], maxRank int, pool *kernels.Po
 		left:   kernels.Alloc[T](maxRank * padded),
 		right:  kernels.Alloc[T](maxRank * padded),
 	}
-	used := workers(pool, int(storedRows[T](a.n)/sweepRowsPerWorker))
+	used := workers(pool, sweepers[T](a.n))
 	for range used {
 		o.products = append(o.products, kernels.Alloc[T](padded))
 	}
@@ -70,7 +70,7 @@ func (o *Operator[T]) UpdateMulVec(terms []RankOne, dst, x []float64) {
 	checkOrder(len(x), o.a.n)
 	o.pack(terms)
 	kernels.Convert(o.x, x)
-	run(o.pool, len(o.products), (*sweepTask[T])(o))
+	run(o.pool, sweepers[T](o.a.n), (*sweepTask[T])(o))
 	clear(dst)
 	for _, product := range o.products {
 		kernels.Accumulate(dst, product[:len(dst)])
@@ -126,3 +126,6 @@ func (o *Operator[T]) sweep(p int, product []T) {
 		}
 	}
 }
+
+// sweepers returns the most workers that a matrix of order n can feed.
+func sweepers[T kernels.Float](n int) int { return int(storedRows[T](n) / sweepRowsPerWorker) }

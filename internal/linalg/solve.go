@@ -21,7 +21,7 @@ func (c *Cholesky[T]) Solve(x, b []float64) {
 	c.claimed.Store(0)
 	c.slept.Store(false)
 	c.finished[0].Store(0)
-	run(c.pool, c.solvers(), (*solveTask[T])(c))
+	run(c.pool, c.u.count()/panelsPerSolver, (*solveTask[T])(c))
 	for i := range x {
 		x[i] = -float64(c.vector[i])
 	}

@@ -61,9 +61,9 @@ func workers(pool *kernels.Pool, limit int) int {
 	return max(1, min(pool.Workers(), limit))
 }
 
-// run does task on pool, without waking it if one worker is all that the task uses.
-func run(pool *kernels.Pool, used int, task kernels.Task) {
-	if used == 1 {
+// run does task on pool, without waking it if the task cannot feed two workers.
+func run(pool *kernels.Pool, limit int, task kernels.Task) {
+	if pool == nil || limit < 2 {
 		task.Do(0)
 		return
 	}
