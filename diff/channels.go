@@ -113,9 +113,10 @@ func laplacianWeights(leaves []Expr, fields []string, exprs []Expr) (lead []stri
 // They do if their partial derivatives are in that ratio, and no branch hides a dependence.
 func fixedRatio(exprs []Expr, fields, along, lead []string) (weight float64, fixed bool) {
 	const rounding = 1e-15
+	branching := branchLeaves(exprs)
 	for _, field := range fields {
 		leaf := Field(field, along...)
-		if branchesOn(leaf, exprs) {
+		if slices.Contains(branching, leaf) {
 			return 0, false
 		}
 		for _, e := range exprs {
@@ -135,11 +136,15 @@ func fixedRatio(exprs []Expr, fields, along, lead []string) (weight float64, fix
 	return weight, fixed
 }
 
-func branchesOn(leaf Expr, exprs []Expr) bool {
-	return slices.ContainsFunc(Find(KindOperation, exprs...), func(part Expr) bool {
-		args, ok := part.is(kernels.OpSelect)
-		return ok && slices.Contains(Find(KindField, args[0]), leaf)
+// branchLeaves returns the fields and derivatives that decide a branch.
+func branchLeaves(exprs []Expr) []Expr {
+	var conditions []Expr
+	walk(exprs, func(part Expr) {
+		if args, ok := part.is(kernels.OpSelect); ok {
+			conditions = append(conditions, args[0])
+		}
 	})
+	return Find(KindField, conditions...)
 }
 
 // collapse puts the whole last channel in place of the first pure second derivative, whose weight is 1, and 0 for its other terms.

@@ -39,6 +39,10 @@ type node[T kernels.Float] struct {
 	// port is the first row where expressions meet the inputs or outputs, and portPitch the rows between its channels.
 	port, portPitch int
 
+	// block is the layers before a sum that go forward again on the way back. Each of them is inBlock.
+	block   []*node[T]
+	inBlock bool
+
 	// modes says, for each source, whether this node is the first to give it an adjoint.
 	modes             []kernels.Mode
 	sum, sumAdjoint   *kernels.Program[T]
@@ -103,30 +107,49 @@ func (n *node[T]) portRow(channel, unit int) int { return n.port + channel*n.por
 func (p *pass[T]) placeForward(arena *layout, keep bool) {
 	arena.free = map[int][]int{}
 	p.nodes[0].rows.A = arena.take(p.nodes[0].height())
+	if keep {
+		p.findBlocks()
+	}
+	var shared [][2]int // the rows and heights that the present block has taken
 	for _, n := range p.live {
+		take := func(height int) int {
+			if keep && !n.inBlock {
+				return arena.extend(height)
+			}
+			shared = append(shared, [2]int{arena.take(height), height})
+			return shared[len(shared)-1][0]
+		}
 		apart, slopes := false, 0
 		if f, ok := kernels.ParseActivation(n.Layer.Activation); ok {
 			apart, slopes = diff.JetNeeds(f, p.channels, keep)
 		}
-		n.rows.A = arena.take(n.height())
+		n.rows.A = take(n.height())
 		n.rows.Z = n.rows.A
 		if apart {
-			n.rows.Z = arena.take(n.height())
+			n.rows.Z = take(n.height())
 		}
-		n.rows.Slopes = arena.take(slopes * n.rows.Pitch)
+		n.rows.Slopes = take(slopes * n.rows.Pitch)
+		if !keep {
+			shared = shared[1:] // A has yet to be read
+		}
+		if !n.inBlock {
+			for _, taken := range shared {
+				arena.release(taken[0], taken[1])
+			}
+			shared = nil
+		}
 		if keep {
 			continue
 		}
-		if apart {
-			arena.release(n.rows.Z, n.height())
-		}
-		arena.release(n.rows.Slopes, slopes*n.rows.Pitch)
 		for _, source := range n.sources {
 			if source.lastReader == n.index {
 				arena.release(source.rows.A, source.height())
 				source.lastReader = 0
 			}
 		}
+	}
+	if keep {
+		clear(arena.free) // The blocks need their rows again.
 	}
 	p.placePorts(arena)
 }
@@ -243,7 +266,12 @@ func (n *node[T]) place(row int) kernels.Place {
 
 func (p *pass[T]) forward(arena, weights []T) {
 	p.inputs.Run(arena, 1)
-	for _, n := range p.live {
+	advance(p.live, arena, weights)
+}
+
+// advance takes a tile through some layers.
+func advance[T kernels.Float](nodes []*node[T], arena, weights []T) {
+	for _, n := range nodes {
 		if n.sum != nil {
 			n.sum.Run(arena, n.height())
 			continue
@@ -260,6 +288,7 @@ func (p *pass[T]) backward(arena, weights []T, to *sink[T]) {
 		n := p.live[i]
 		if n.sum != nil {
 			n.sumAdjoint.Run(arena, n.height())
+			advance(n.block, arena, weights)
 			continue
 		}
 		if n.jet != nil {

@@ -83,7 +83,7 @@ func TestTooManyLiveVectorsIsAnError(t *testing.T) {
 	for _, target := range targets {
 		for _, excess := range []int{0, 1} {
 			f := &file{target: target, precision: double}
-			f.add("peak", 0, "crowded", func(k *kernel) {
+			f.add("peak", "crowded", func(k *kernel) {
 				for _, v := range k.zeros(1, target.vectorRegisters+excess)[0] {
 					k.store(k.args.at(0), v)
 				}

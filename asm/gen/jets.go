@@ -118,7 +118,7 @@ func (j *jet) activate(derivative series, keeps register) (slope, second bundle)
 		kept = append(kept, derivative(2))
 		second = kept[1]
 	}
-	j.unless(keeps, 0, func() {
+	j.unlessZero(keeps, func() {
 		for n, f := range append(kept, derivative(len(kept)+1)) {
 			j.write(j.walk(j.cursor, j.f, j.stride, n), f)
 		}

@@ -149,10 +149,10 @@ func (k *kernel) repeat(role string, counter register, step int, body func()) {
 	})
 }
 
-// unless skips body when r is n.
-func (k *kernel) unless(r register, n int, body func()) {
+// unlessZero skips body when r is 0.
+func (k *kernel) unlessZero(r register, body func()) {
 	skip := k.newLabel("skip")
-	k.jumpIf(r, equal, n, skip)
+	k.jumpIf(r, equal, 0, skip)
 	body()
 	k.place(skip)
 }

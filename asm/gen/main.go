@@ -67,12 +67,12 @@ type file struct {
 	err         error
 }
 
-// add generates a kernel and enters it at an index of a field of asm.Kernels.
-func (f *file) add(field string, index int, name string, describe func(*kernel)) {
-	f.addWidest(field, index, name, 1, describe)
+// add generates a kernel and enters it in a field of asm.Kernels.
+func (f *file) add(field, name string, describe func(*kernel)) {
+	f.addWidest(field, 0, name, 1, describe)
 }
 
-// addWidest is add for a kernel that can interleave any power of two of vectors, up to widest.
+// addWidest is add, at an index of the field, for a kernel that can interleave any power of two of vectors, up to widest.
 // It takes the most that fit in the registers.
 func (f *file) addWidest(field string, index int, name string, widest int, describe func(*kernel)) {
 	symbol := fmt.Sprintf("·%s%sFloat%d<>(SB)", name, strings.ToUpper(f.name), f.bits())

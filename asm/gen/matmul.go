@@ -34,7 +34,7 @@ func describeMatMul(k *kernel) {
 		k.loadInt(m.count, k.args.field("MatMulArgs_Channels"))
 		k.addConst(m.count, -1)
 		k.storeInt(k.args.field("MatMulArgs_Channels"), m.count)
-		k.unless(m.count, 0, func() { k.jump(top) })
+		k.unlessZero(m.count, func() { k.jump(top) })
 	})
 	k.ret()
 }
@@ -60,7 +60,7 @@ func (m matMul) block(rows int) {
 	for range rows {
 		m.addInt(m.weights, m.rowStride)
 	}
-	m.unless(m.bias, 0, func() { m.addConst(m.bias, rows*m.elementBytes) })
+	m.unlessZero(m.bias, func() { m.addConst(m.bias, rows*m.elementBytes) })
 }
 
 func (m matMul) multiply(sums [][]*vector) {
@@ -76,7 +76,7 @@ func (m matMul) multiply(sums [][]*vector) {
 	m.loadInt(m.src, m.args.field("MatMulArgs_Src"))
 	m.addInt(m.src, m.column)
 	m.loadInt(m.count, m.args.field("MatMulArgs_Depth"))
-	m.unless(m.count, 0, func() {
+	m.unlessZero(m.count, func() {
 		m.repeat("depth", m.count, 1, func() {
 			rankOne(sums,
 				func(i int) *vector {
@@ -113,7 +113,7 @@ func (m matMul) finish(sums [][]*vector) {
 	combine(plus)
 	m.jump(done)
 	m.place(storing)
-	m.unless(m.bias, 0, func() {
+	m.unlessZero(m.bias, func() {
 		for i, row := range sums {
 			bias := m.broadcast(m.bias.at(i * m.elementBytes))
 			for _, sum := range row {

@@ -11,15 +11,15 @@ const (
 )
 
 func addProducts(f *file) {
-	f.add("matMul", 0, "matMul", describeMatMul)
-	f.add("dot", 0, "dot", describeDot)
+	f.add("matMul", "matMul", describeMatMul)
+	f.add("dot", "dot", describeDot)
 	for channels := 1; channels <= maxOuterChannels; channels++ {
 		f.addWidest("outer", channels-1, fmt.Sprint("outer", channels), widestBundle, func(k *kernel) {
 			describeOuter(k, channels)
 		})
 	}
 	accumulators := f.vectorRegisters * 3 / 4
-	f.add("peak", 0, "peak", func(k *kernel) {
+	f.add("peak", "peak", func(k *kernel) {
 		iterations := k.integer("iterations")
 		k.loadInt(iterations, k.args.at(0))
 		a, b, sums := k.constant(0.5)[0], k.constant(0.25)[0], k.zeros(1, accumulators)[0]
@@ -115,7 +115,7 @@ func describeOuter(k *kernel, channels int) {
 						return k.fused(x, held[c][i], sum[i])
 					})
 				}
-				k.unless(mode, modeStore, func() {
+				k.unlessZero(mode, func() { // which is modeStore
 					for i, v := range sum {
 						k.update(plus, v, k.load(out.at(i*k.vectorBytes)))
 					}

@@ -63,14 +63,14 @@ func newInterpreter(k *kernel) interpreter {
 }
 
 func addInterpreter(f *file) {
-	f.add("interpret", 0, "interpret", func(k *kernel) {
+	f.add("interpret", "interpret", func(k *kernel) {
 		p := newInterpreter(k)
 		k.loadInt(p.next, k.args.field("programArgs_next"))
 		k.loadInt(p.arena, k.args.field("programArgs_arena"))
 		k.loadInt(p.bytes, k.args.field("programArgs_bytes"))
 		p.dispatch()
 	})
-	f.add("stop", 0, "stop", func(k *kernel) {
+	f.add("stop", "stop", func(k *kernel) {
 		p := newInterpreter(k)
 		p.stop(p.bytes)
 	})
