@@ -1,7 +1,6 @@
 package solvers
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -18,6 +17,8 @@ type cycle struct {
 	// turn is the first estimate of the phase, in radians, at the end of the range of time. The parameter adds to it.
 	turn      float64
 	parameter string
+	// rivals are the turns that the data make about as likely, this one among them.
+	rivals []float64
 	// guessed is set if the user did not say that the fields repeat. The networks then see time itself too.
 	guessed bool
 }
@@ -59,21 +60,61 @@ func findCycle(system *problem.System, sources []*source, guess bool) *cycle {
 			instants = max(instants, len(slices.Compact(slices.Sorted(slices.Values(s.rows[axis])))))
 		}
 	}
-	least, slowest := math.Inf(1), 0.0
-	c.turn = math.Pi
-	for turn := math.Pi; turn <= math.Pi*min(mostCycles, float64(instants-1)/2); turn += step {
-		surprise := 0.0
+	var turns, surprises []float64
+	for turn := math.Pi; turns == nil || turn <= math.Pi*min(mostCycles, float64(instants-1)/2); turn += step {
+		surprise := 2 * math.Log(turn) // every octave is as likely as the next
 		for _, p := range processes {
 			surprise += p.surprise(turn)
 		}
-		if slowest = cmp.Or(slowest, surprise); surprise < least {
-			least, c.turn = surprise, turn
-		}
+		turns, surprises = append(turns, turn), append(surprises, surprise)
 	}
-	if guess && (c.turn < 2*math.Pi || slowest-least < clearly) {
+	best := floats.MinIdx(surprises)
+	if c.turn = turns[best]; guess && (c.turn < 2*math.Pi || surprises[0]-surprises[best] < clearly) {
 		return nil
 	}
+	c.rivals = likeliest(turns, surprises)
 	return c
+}
+
+// likeliest returns the few turns at dips in the surprise that are nearly the deepest, the deepest first.
+func likeliest(turns, surprises []float64) (rivals []float64) {
+	const most, nearly = 5, 12
+	order := make([]int, len(turns))
+	floats.Argsort(slices.Clone(surprises), order)
+	for _, i := range order {
+		dip := surprises[i] <= min(surprises[max(0, i-1)], surprises[min(i+1, len(turns)-1)])
+		if dip && len(rivals) < most && surprises[i] < surprises[order[0]]+nearly {
+			rivals = append(rivals, turns[i])
+		}
+	}
+	return rivals
+}
+
+// chooseCycle lets the equations decide between frequencies that the data alone do not: each is trained briefly, and the least loss wins.
+func (f *fit) chooseCycle() error {
+	const share = 0.03 // of the budget, for each
+	if f.cycle == nil || len(f.cycle.rivals) < 2 {
+		return nil
+	}
+	system, stages, settings := *f.system, f.stages, f.trial.settings
+	system.Train.Balance = "fixed" // so that the losses compare
+	given := f.system
+	f.system = &system
+	best, least := f.cycle.turn, math.Inf(1)
+	for _, f.cycle.turn = range f.cycle.rivals {
+		f.trial = f.newTrial(settings, firstSlope)
+		st := f.complete(problem.Stage{Optimizer: "soap", Precision: "float32"})
+		st.Iterations, st.until = 0, f.clock.now()+share*f.clock.budget
+		if _, err := f.train(st); err != nil {
+			return err
+		}
+		if f.best.loss < least {
+			best, least = f.cycle.turn+f.trial.weights[len(f.trial.weights)-1], f.best.loss
+		}
+	}
+	f.system, f.stages, f.cycle.turn = given, stages, best
+	f.trial = f.newTrial(settings, firstSlope)
+	return nil
 }
 
 func takenNames(system *problem.System) []string {

@@ -22,6 +22,9 @@ func (r *run) follow() (fits []*fit, end ending, err error) {
 	if err != nil {
 		return nil, "", err
 	}
+	if err := f.chooseCycle(); err != nil {
+		return nil, "", err
+	}
 	train := r.whole.Train
 	refines := len(train.Stages) == 0 && f.complete(problem.Stage{}).Optimizer == "lm" && train.Iterations == 0
 	if train.Windows > 1 && (!refines || !f.evolves()) {
