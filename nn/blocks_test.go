@@ -1,9 +1,8 @@
 package nn
 
 import (
+	"slices"
 	"testing"
-
-	"github.com/jetpinn/jetpinn/kernels"
 )
 
 func TestDeepResidualNetworksShareTheirBlocksRows(t *testing.T) {
@@ -17,13 +16,16 @@ func TestDeepResidualNetworksShareTheirBlocksRows(t *testing.T) {
 			long = n.Sum(n.Dense(long, activation, width, width+3, width), long)
 		}
 		n.Output(n.Sum(long, n.Dense(stem, activation, width)), "u", "v", "p")
-		g.Networks[0] = n
 
-		const channels = 5
 		r := relations[2]
-		rows := len(NewPlan[float64](g, parse("t", "x", "y"), parse(r.texts...), true).NewArena()) / kernels.Lanes[float64]()
-		if kept := 3 * blocks * width * channels; rows > kept {
-			t.Errorf("%s: the arena has %d rows, and the layers' values alone would take %d", activation, rows, kept)
+		size := func(n Network) int {
+			g.Networks[0] = n
+			return len(NewPlan[float64](g, parse("t", "x", "y"), parse(r.texts...), true).NewArena())
+		}
+		plain := Network{Inputs: n.Inputs}
+		plain.Output(plain.Dense(0, activation, slices.Repeat([]int{width, width + 3, width}, blocks)...), "u", "v", "p")
+		if whole, shared := size(plain), size(n); shared >= whole {
+			t.Errorf("%s: the arena holds %d numbers, and %d with the same layers and no sums", activation, shared, whole)
 		}
 		checkPlan[float64](t, g, true, r, 1e-10, 1e-5)
 	}

@@ -183,7 +183,10 @@ func (s *session) loop() (ending, error) {
 		if err != nil {
 			return "", err
 		}
-		const checkShare = 0.05 // of the work, at most
+		checkShare := 0.05 // of the work, at most
+		if s.iteration > 1000 {
+			checkShare = 0.015
+		}
 		redrawing := !s.stochastic() && s.redraw > 0 && s.iteration%s.redraw == 0
 		if end == "" && !redrawing && (s.clock.work-s.validated)*checkShare < s.validate && s.iteration%500 != 0 {
 			continue
