@@ -37,8 +37,10 @@ func (f *fit) weigh() {
 	}
 }
 
+func (f *fit) hasPhysics() bool { return f.sources[0].kind != Data }
+
 func (f *fit) balances() bool {
-	return f.scales != nil && len(f.system.Data) > 0 && cmp.Or(f.system.Train.Balance, "auto") == "auto"
+	return f.scales != nil && len(f.system.Data) > 0 && f.hasPhysics() && cmp.Or(f.system.Train.Balance, "auto") == "auto"
 }
 
 // physicsShare returns the physics' part of the best loss over the data's.
@@ -144,5 +146,5 @@ func (f *fit) tighten() bool {
 
 // atNoise reports whether the data's misfit is nearly all of the loss.
 func (f *fit) atNoise() bool {
-	return f.physicsShare() < negligibleShare || f.inVain && f.physicsShare() < 10*negligibleShare
+	return f.hasPhysics() && f.physicsShare() < negligibleShare || f.inVain && f.physicsShare() < 10*negligibleShare
 }

@@ -100,20 +100,19 @@ func (f *fit) chooseCycle() error {
 	system.Train.Balance = "fixed" // so that the losses compare
 	given := f.system
 	f.system = &system
-	best, least := f.cycle.turn, math.Inf(1)
+	best, turn, least := f.trial, f.cycle.turn, math.Inf(1)
 	for _, f.cycle.turn = range f.cycle.rivals {
 		f.trial = f.newTrial(settings, firstSlope)
 		st := f.complete(problem.Stage{Optimizer: "soap", Precision: "float32"})
-		st.Iterations, st.until = 0, f.clock.now()+share*f.clock.budget
+		st.Iterations, st.automatic, st.until = 0, true, f.clock.now()+share*f.clock.budget
 		if _, err := f.train(st); err != nil {
 			return err
 		}
 		if f.best.loss < least {
-			best, least = f.cycle.turn+f.trial.weights[len(f.trial.weights)-1], f.best.loss
+			best, turn, least = f.trial, f.cycle.turn, f.best.loss
 		}
 	}
-	f.system, f.stages, f.cycle.turn = given, stages, best
-	f.trial = f.newTrial(settings, firstSlope)
+	f.system, f.stages, f.trial, f.cycle.turn = given, stages, best, turn
 	return nil
 }
 

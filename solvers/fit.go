@@ -88,7 +88,7 @@ func (f *fit) restart() {
 		f.scales = f.scaleProblem()
 	}
 	f.weigh()
-	f.measures, f.unshaped = 0, nil
+	f.measures, f.unshaped, f.attempts.trial, f.beforeGrowth, f.inVain = 0, nil, nil, 0, false
 	f.stretch = slices.Repeat([]float64{1}, len(f.system.Coordinates))
 	f.rung, f.damping, f.settled, f.measured, f.plenty = 0, 0, false, f.scales == nil, slices.Repeat([]float64{1}, len(f.sources))
 	f.trial = f.newTrial(f.networks(f.firstWidth()), firstSlope)

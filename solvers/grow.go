@@ -33,8 +33,11 @@ func (f *fit) refine(g goal) (ending, error) {
 		stuck := end == slowed || end == stalled
 		if stuck && f.beforeGrowth > 0 {
 			f.inVain, f.beforeGrowth = f.best.loss > 0.8*f.beforeGrowth && f.best.loss > closeMiss*closeMiss, 0
+			f.inVain = f.inVain && (f.hasPhysics() || f.underfit() < largeUnderfit)
 		}
 		switch {
+		case err == nil && !stuck && end != converged && (f.unreshape() || f.resumeBest()):
+			// The run ended soon after a fresh start. The next climb only validates the better networks.
 		case err != nil, !stuck && end != converged, end == converged && f.measured:
 			return end, err
 		case stuck && !f.measured && f.outgrown():

@@ -102,7 +102,9 @@ func (r *run) advance(before *fit, left span, length float64) (best *fit, next f
 		end, err := f.refine(goal{until: until, tolerance: rough, rough: true})
 		length = w.to - w.from
 		switch {
-		case err != nil || r.whole.Train.Windows > 0, end == converged && (try > 0 || r.iterations-first > 2*quick):
+		case r.whole.Train.Windows > 0:
+			return f, (time.Max - time.Min) / float64(r.whole.Train.Windows), err
+		case err != nil, end == converged && (try > 0 || r.iterations-first > 2*quick):
 			return f, length, err
 		case end == converged && r.iterations-first > quick:
 			return f, 1.5 * length, nil

@@ -19,7 +19,7 @@ const roughEnoughToMeasure = 0.02
 func (f *fit) remeasure() error {
 	// A rough solution cannot show a field to be much smaller than this, beside the size assumed. A closer one may.
 	const step, mostMeasures = 1.0 / 30, 3
-	f.measures++
+	f.measures, f.attempts.trial = f.measures+1, nil
 	least := math.Pow(step, float64(f.measures))
 	if f.unshaped != nil {
 		least /= step

@@ -30,12 +30,22 @@ func (f *fit) retry(stuck bool) bool {
 		a.trial, a.loss, a.damping = f.trial, f.best.loss, f.damping
 	}
 	if a.count++; a.count > most || f.clock.now() > share*f.clock.budget {
-		changed := f.trial != a.trial
-		a.count, f.trial, f.damping = most+1, a.trial, a.damping
-		return changed
+		a.count = most + 1
+		return f.resumeBest()
 	}
 	f.trial, f.damping = f.newTrial(f.trial.settings, firstSlope/math.Pow(3, float64(1+a.count%2))), 0
 	return true
+}
+
+// resumeBest goes back to the best start, if that is not the present one, and reports whether it did.
+func (f *fit) resumeBest() bool {
+	a := &f.attempts
+	better := a.trial != nil && a.loss < f.best.loss && f.rung == 0
+	if better {
+		f.trial, f.damping = a.trial, a.damping
+	}
+	a.trial = nil
+	return better
 }
 
 // linear reports whether every residual is linear in the fields and unknowns.

@@ -153,3 +153,14 @@ func TestLossThatIsNotFiniteNamesTheRelationAndThePoint(t *testing.T) {
 		}
 	}
 }
+
+func TestDataAloneGetAWiderNetwork(t *testing.T) {
+	long(t)
+	wave := func(x float64) float64 { return math.Sin(x * x) }
+	p := state(t, "domain.x=[0, 6]", "exact.u=sin(x^2)", "train.effort=1")
+	p.Data = []problem.Data{sampled("x", 6, 600, wave)}
+	result := solve(t, p)
+	if wantErrors(t, result, 1e-2); result.Weights <= 361 {
+		t.Errorf("the network still has %d weights", result.Weights)
+	}
+}
