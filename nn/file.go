@@ -47,6 +47,7 @@ type storedWindow struct {
 	Networks   []storedNetwork   `json:"networks"`
 	Parameters []string          `json:"parameters,omitempty"`
 	Outputs    map[string]string `json:"outputs"`
+	Inner      map[string]string `json:"inner,omitempty"`
 }
 
 type storedNetwork struct {
@@ -114,6 +115,18 @@ func (m *Model) encode() ([]byte, error) {
 	header, body := packTensors(m.tensors())
 	header[metadataKey] = metadata{formatName, strconv.Itoa(FormatVersion), string(description), digest(string(description), body)}
 	return joinSafetensors(header, body)
+}
+
+// GobEncode is Encode, so that a model can travel between processes.
+func (m *Model) GobEncode() ([]byte, error) { return m.Encode() }
+
+// GobDecode undoes GobEncode.
+func (m *Model) GobDecode(file []byte) error {
+	decoded, err := Decode(file)
+	if err == nil {
+		*m = *decoded
+	}
+	return err
 }
 
 // Decode reads a model from the bytes of its file, such as go:embed gives.
@@ -209,7 +222,7 @@ func (m *Model) store() storedModel {
 	stored := storedModel{m.Title, m.Axes, m.Fields, m.Unknowns, m.Definitions, m.Domain, make([][]storedWindow, len(m.Members))}
 	for i, member := range m.Members {
 		for j, window := range member {
-			w := storedWindow{Parameters: window.Parameters, Outputs: map[string]string{}}
+			w := storedWindow{Parameters: window.Parameters, Outputs: spellAll(window.Outputs), Inner: spellAll(window.Inner)}
 			if j > 0 { // the first may be −Inf, which JSON cannot hold
 				w.From = window.From
 			}
@@ -220,13 +233,18 @@ func (m *Model) store() storedModel {
 				}
 				w.Networks = append(w.Networks, n)
 			}
-			for leaf, value := range window.Outputs {
-				w.Outputs[leaf.Name()] = spell(value)
-			}
 			stored.Members[i] = append(stored.Members[i], w)
 		}
 	}
 	return stored
+}
+
+func spellAll(byLeaf map[diff.Expr]diff.Expr) map[string]string {
+	texts := map[string]string{}
+	for leaf, value := range byLeaf {
+		texts[leaf.Name()] = spell(value)
+	}
+	return texts
 }
 
 // spell writes each derivative as d(u, x), because u_x could be a name of its own.
@@ -268,6 +286,14 @@ func (s storedWindow) restore(m *Model) (w Window, err error) {
 	scope := m.scope(outputs, s.Parameters, nil)
 	for _, leaf := range m.leaves() {
 		if w.Outputs[leaf], err = scope.Parse(s.Outputs[leaf.Name()]); err != nil {
+			return w, err
+		}
+	}
+	for name, text := range s.Inner {
+		if w.Inner == nil {
+			w.Inner = map[diff.Expr]diff.Expr{}
+		}
+		if w.Inner[diff.Field(name)], err = scope.Parse(text); err != nil {
 			return w, err
 		}
 	}

@@ -16,6 +16,8 @@ type Graph struct {
 	// Outputs gives each of the user's fields and unknowns, as a diff.Field or diff.Variable,
 	// in terms of the coordinates, the networks' outputs and the parameters. Scaling lives here.
 	Outputs map[diff.Expr]diff.Expr
+	// Inner gives, for a field that a problem's [output] has wrapped, the scaled value inside. Only further training reads it.
+	Inner map[diff.Expr]diff.Expr
 }
 
 // Offset returns where the weights of network i start. The parameters start at Offset(len(g.Networks)).

@@ -112,9 +112,9 @@ func (f *fit) compile(precision string) loss.Objective {
 		terms = append(terms, term)
 	}
 	if precision == "float32" {
-		return loss.New[float32](&f.trial.Graph, coordinateLeaves(f.system), terms, f.pool)
+		return loss.New[float32](&f.trial.Graph, coordinateLeaves(f.system), terms, f.pool, f.ranks)
 	}
-	return loss.New[float64](&f.trial.Graph, coordinateLeaves(f.system), terms, f.pool)
+	return loss.New[float64](&f.trial.Graph, coordinateLeaves(f.system), terms, f.pool, f.ranks)
 }
 
 func (f *fit) weights() []float64 {

@@ -27,6 +27,13 @@ type Result struct {
 	// Period is that of the networks' cycle in time, if they have one.
 	Period float64 `json:"period,omitempty"`
 
+	// Members and Spread are set for an ensemble. Its Loss and Terms are then root mean squares over the members kept,
+	// and its History, Stages and Networks are those of the first.
+	Members []Member          `json:"members,omitempty"`
+	Spread  map[string]Spread `json:"spread,omitempty"`
+	// Spacings are the filters that were tried, if the spacing was "auto".
+	Spacings []Spacing `json:"spacings,omitempty"`
+
 	Terms []Term `json:"terms"`
 	// Conflict is nil unless the problem has both equations and data.
 	Conflict *Conflict `json:"conflict,omitempty"`
@@ -56,6 +63,33 @@ type Score struct {
 	Points int     `json:"points"`
 	// Aligned is set if a constant, or a function of time, was taken out first because the field has a gauge.
 	Aligned bool `json:"aligned,omitempty"`
+}
+
+// Member is one of the models that an ensemble trained.
+type Member struct {
+	// Number counts from 1.
+	Number     int              `json:"number"`
+	Stop       string           `json:"stop"`
+	Iterations int              `json:"iterations"`
+	Loss       float64          `json:"loss"`
+	Errors     map[string]Score `json:"errors,omitempty"`
+	// LeftOut says why the member is not in the model, if it is not.
+	LeftOut string `json:"left_out,omitempty"`
+}
+
+// Spread is the standard deviation of a field among an ensemble's members, over the domain and in the user's units.
+type Spread struct {
+	RMS float64 `json:"rms"`
+	Max float64 `json:"max"`
+}
+
+// Spacing is a filter that was tried.
+type Spacing struct {
+	// Spacing is empty for no filter.
+	Spacing map[string]float64 `json:"spacing"`
+	// Misfit is the mean square on the rows held out, over the variance of their values.
+	Misfit float64 `json:"misfit"`
+	Chosen bool    `json:"chosen"`
 }
 
 // Estimate is a fitted unknown.

@@ -3,14 +3,12 @@ package solvers
 import (
 	"cmp"
 	"context"
-	"maps"
-	"math"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/jetpinn/jetpinn/internal/phase"
 	"github.com/jetpinn/jetpinn/kernels"
+	"github.com/jetpinn/jetpinn/solvers/cluster"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
@@ -20,6 +18,7 @@ type run struct {
 	whole    *problem.System
 	progress func(Progress)
 	pool     *kernels.Pool
+	ranks    cluster.Cluster
 	clock    clock
 	// initial draws weights, and random draws training points.
 	initial, random *rand.Rand
@@ -37,6 +36,7 @@ func newRun(ctx context.Context, system *problem.System, options Options, start 
 	train := system.Train
 	return &run{
 		ctx: ctx, whole: system, progress: options.Progress, pool: kernels.NewPool(options.Threads),
+		ranks:   cmp.Or[cluster.Cluster](options.Cluster, cluster.Alone{}),
 		clock:   clock{start: start, real: options.Time > 0, budget: cmp.Or(max(options.Time.Seconds(), 0), train.Effort, defaultEffort)},
 		initial: newRandom(train.Seed, streamWeights), random: newRandom(train.Seed, streamTraining),
 	}
@@ -90,18 +90,8 @@ func (r *run) result(fits []*fit, end ending) (*Result, error) {
 	if err := judge(result, fits); err != nil {
 		return nil, err
 	}
-	var err error
-	if result.Errors, err = score(r.whole, result.Model); err != nil {
+	if err := result.score(); err != nil {
 		return nil, err
-	}
-	for _, text := range slices.Sorted(maps.Keys(result.Errors)) {
-		if result.Errors[text].Points == 0 {
-			delete(result.Errors, text)
-			result.Warnings = append(result.Warnings, text+" is not scored: its truth is a number at none of the scoring points")
-		}
-	}
-	for _, text := range slices.Sorted(maps.Keys(result.Errors)) {
-		result.MSE = min(result.MSE+square(result.Errors[text].RMS)/float64(len(result.Errors)), math.MaxFloat64)
 	}
 	result.Seconds = r.clock.wall()
 	return result, nil

@@ -2,6 +2,7 @@ package solvers
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -38,6 +39,31 @@ func (c *comparison) take(system *problem.System, points columns, predictions, t
 			c.add(miss, truth)
 		}
 	}
+}
+
+// Assess scores any model of the system, as Result.Errors and Result.MSE do the one that a run returns.
+func Assess(system *problem.System, model *nn.Model) (errors map[string]Score, mse float64, err error) {
+	r := Result{System: system, Model: model}
+	err = r.score()
+	return r.Errors, r.MSE, err
+}
+
+// score sets the result's Errors and MSE.
+func (r *Result) score() (err error) {
+	if r.Errors, err = score(r.System, r.Model); err != nil {
+		return err
+	}
+	for _, text := range slices.Sorted(maps.Keys(r.Errors)) {
+		if r.Errors[text].Points == 0 {
+			delete(r.Errors, text)
+			r.Warnings = append(r.Warnings, text+" is not scored: its truth is a number at none of the scoring points")
+		}
+	}
+	r.MSE = 0
+	for _, text := range slices.Sorted(maps.Keys(r.Errors)) {
+		r.MSE = min(r.MSE+square(r.Errors[text].RMS)/float64(len(r.Errors)), math.MaxFloat64)
+	}
+	return nil
 }
 
 // score compares a model with the [exact] solutions and [[test]] values, which nothing else reads.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/jetpinn/jetpinn/solvers/cluster"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
@@ -16,6 +17,9 @@ type Options struct {
 	Time time.Duration
 	// DataDir is searched first, by base name, for every data file and download.
 	DataDir string
+	// Cluster, if set, is a group of processes that all call Solve with the same problem. They share out the points,
+	// or else the members of an ensemble, and all get the result. After an error on one, the caller must end the others.
+	Cluster cluster.Cluster
 	// Progress, if set, is called on Solve's goroutine after each iteration. It should return quickly.
 	Progress func(Progress)
 }

@@ -54,7 +54,6 @@ type session struct {
 
 	iteration           int
 	began               float64   // on the run's clock
-	counted             float64   // the objective's work that is on the clock
 	stepWork            float64   // the optimiser's own
 	validated, validate float64   // the work at the last validation, and of one
 	trained             []float64 // the mean squares on the training points at the last step
@@ -247,10 +246,7 @@ func (s *session) step() (ending, error) {
 }
 
 // count puts the objective's latest work on the clock.
-func (s *session) count() {
-	work := s.training.objective.Work()
-	s.clock.work, s.counted = s.clock.work+work-s.counted, work
-}
+func (s *session) count() { s.clock.work += s.training.objective.TakeWork() }
 
 // check validates the current weights, and keeps them if they are the best.
 func (s *session) check() {

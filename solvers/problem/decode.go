@@ -27,6 +27,8 @@ func decode(n *node, k key, into reflect.Value) error {
 		return decodeRules(n, k, target)
 	case *Data:
 		return decodeData(n, k, target)
+	case *Filter:
+		return decodeFilter(n, k, target)
 	case *Value:
 		return decodeValue(n, k, target)
 	}

@@ -42,10 +42,33 @@ func (c *compiler) settings() error {
 	if len(main.Fields) > 0 {
 		c.system.Networks = slices.Insert(c.system.Networks, 0, main)
 	}
-	return cmp.Or(
-		c.faulted("train", p.Train.validate()),
-		c.faulted("filter", p.Filter.validate(c.coordinateNames())),
-	)
+	return cmp.Or(c.faulted("train", p.Train.validate()), c.filter())
+}
+
+// filter checks the filter, and names the coordinates whose spacing is to be chosen.
+func (c *compiler) filter() error {
+	filter := &c.system.Filter
+	if slices.Equal(filter.Auto, []string{AllOfSpace}) {
+		filter.Auto = nil
+		for _, axis := range c.system.Coordinates {
+			if axis.Space {
+				filter.Auto = append(filter.Auto, axis.Name)
+			}
+		}
+		if filter.Auto == nil {
+			return c.errorf("filter.spacing", `there is no coordinate of space to filter along: name others, as in spacing = { t = "auto" }`)
+		}
+	}
+	if err := c.faulted("filter", filter.validate(c.coordinateNames())); err != nil {
+		return err
+	}
+	if filter.Kind == "none" {
+		filter.Auto = nil
+	}
+	if filter.Auto != nil && (len(c.problem.Data) == 0 || len(c.problem.Equations) == 0) {
+		return c.errorf("filter.spacing", "a spacing is chosen by how well the equations predict held-out data, so it needs equations and [[data]]")
+	}
+	return nil
 }
 
 // network checks a network's settings and reads its features.

@@ -16,6 +16,8 @@ const (
 	MaxLayers        = 256
 	MaxPoints        = 20_000_000
 	MaxStencilPoints = 4096
+	MaxMembers       = 1000
+	MaxRounds        = 1000
 )
 
 // Network describes a network. The solver chooses whatever is left at zero.
@@ -64,6 +66,8 @@ type Stage struct {
 	Schedule string `toml:"schedule"`
 	// SquareRoot makes a quasi-Newton method minimise the square root of the loss.
 	SquareRoot bool `toml:"square_root"`
+	// Restarts is how often a quasi-Newton method, after a failed line search, takes a few tiny gradient steps and starts afresh.
+	Restarts int `toml:"restarts"`
 }
 
 // Train describes a run. Its own Stage is the only one, or else holds the defaults of Stages.
@@ -89,8 +93,16 @@ type Train struct {
 	// Windows is the number of equal stretches of time that an initial-value problem is solved in, one after another.
 	// By default their lengths are found by trial.
 	Windows int `toml:"windows"`
-	// Ensemble is the number of models to train. Only 1, the default, is supported.
+	// CornerWeight, from 0 to 1, weighs a further term: the equations and conditions at the corners of the conditions' places.
+	CornerWeight float64 `toml:"corner_weight"`
+	// LagrangianStep, unless it is 0, repeats the stages LagrangianRounds times, 5 by default. After each round,
+	// the factor on the conditions' weights gains the step times their loss.
+	LagrangianStep   float64 `toml:"lagrangian_step"`
+	LagrangianRounds int     `toml:"lagrangian_rounds"`
+	// Ensemble is the number of members, each trained from weights and points of its own. The default is 1.
 	Ensemble int `toml:"ensemble"`
+	// SpreadRounds is how often an ensemble's members go on with more points where they disagree. The default is never.
+	SpreadRounds int `toml:"spread_rounds"`
 }
 
 // Filter describes the stencil that equations are averaged over.
@@ -99,6 +111,9 @@ type Filter struct {
 	Kind string `toml:"kind"`
 	// Spacing gives the distance between stencil points along each coordinate that the stencil spans.
 	Spacing map[string]float64 `toml:"spacing"`
+	// Auto lists coordinates whose spacing is chosen on held-out data, with no filter among the candidates.
+	// In a file that is spacing = { x = "auto" }, or spacing = "auto" for AllOfSpace.
+	Auto []string
 	// Points is the odd number of points along each of those. The default is 5.
 	Points int `toml:"points"`
 	// Width is the Gaussian's standard deviation, in spacings. The default is 1.
@@ -106,6 +121,9 @@ type Filter struct {
 	// Walls is "shrink" (the default) to keep stencils inside the domain, or "cross" to let them leave it.
 	Walls string `toml:"walls"`
 }
+
+// AllOfSpace, alone in Filter.Auto, stands for every coordinate of space.
+const AllOfSpace = "*"
 
 // Active reports whether equations are filtered.
 func (f Filter) Active() bool { return f.Kind != "none" && len(f.Spacing) > 0 }
@@ -176,6 +194,7 @@ func (s Stage) validate() *fault {
 		within("batch", s.Batch, 0, MaxPoints),
 		within("data_batch", s.DataBatch, 0, MaxPoints),
 		within("learning_rate", s.LearningRate, 0, 10),
+		within("restarts", s.Restarts, 0, math.MaxInt32),
 	)
 }
 
@@ -199,7 +218,13 @@ func (t Train) validate() *fault {
 		within("validation", held, 0, 0.9),
 		within("effort", t.Effort, 0, 1e9),
 		within("tolerance", t.Tolerance, 0, math.MaxFloat64),
-		unless(t.Ensemble == 0 || t.Ensemble == 1, "ensemble", "ensemble must be 1: this version trains one model in a run"),
+		within("corner_weight", t.CornerWeight, 0, 1),
+		within("lagrangian_step", t.LagrangianStep, -math.MaxFloat64, math.MaxFloat64),
+		within("lagrangian_rounds", t.LagrangianRounds, 0, MaxRounds),
+		unless(t.LagrangianRounds == 0 || t.LagrangianStep != 0, "lagrangian_rounds", "lagrangian_rounds needs a lagrangian_step"),
+		within("ensemble", t.Ensemble, 0, MaxMembers),
+		within("spread_rounds", t.SpreadRounds, 0, MaxRounds),
+		unless(t.SpreadRounds == 0 || t.Ensemble > 1, "spread_rounds", "spread_rounds needs an ensemble of at least 2"),
 	)
 }
 
@@ -214,14 +239,19 @@ func (f Filter) validate(coordinates []string) *fault {
 			return found
 		}
 	}
-	size := math.Pow(float64(f.Stencil().Points), float64(len(f.Spacing)))
+	for _, name := range f.Auto {
+		if found := unless(slices.Contains(coordinates, name), "spacing."+name, "%q is not a coordinate%s", name, diff.Suggestion(name, coordinates)); found != nil {
+			return found
+		}
+	}
+	size := math.Pow(float64(f.Stencil().Points), float64(len(f.Spacing)+len(f.Auto)))
 	return firstFault(
 		oneOf("kind", f.Kind, "gaussian", "box", "lowpass", "none"),
 		oneOf("walls", f.Walls, "shrink", "cross"),
 		unless(f.Points == 0 || f.Points > 0 && f.Points%2 == 1, "points", "points must be odd, so that the stencil has a centre"),
 		unless(size <= MaxStencilPoints, "points", "the stencil has %.0f points, and the limit is %d", size, MaxStencilPoints),
 		within("width", f.Width, 0, 1000),
-		unless(f.Kind == "" || f.Kind == "none" || f.Active(), "kind", "a filter needs a spacing, as in spacing = { x = 0.1 }"),
+		unless(f.Kind == "" || f.Kind == "none" || len(f.Spacing)+len(f.Auto) > 0, "kind", "a filter needs a spacing, as in spacing = { x = 0.1 }"),
 	)
 }
 

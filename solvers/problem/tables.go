@@ -2,6 +2,7 @@ package problem
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -90,4 +91,24 @@ func decodeData(n *node, k key, data *Data) error {
 		return err
 	}
 	return decodeStruct(n.without(func(other string) bool { return other == name }), k, reflect.ValueOf(data).Elem(), name)
+}
+
+func decodeFilter(n *node, k key, filter *Filter) error {
+	const name = "spacing"
+	isAuto := func(n *node) bool { return n.kind == unstable.String && n.text == "auto" }
+	var err error
+	switch spacing := n.get(name); {
+	case spacing == nil:
+	case isAuto(spacing):
+		filter.Auto = []string{AllOfSpace}
+	case spacing.kind != unstable.Table:
+		err = spacing.mismatch(k.child(name), `"auto", or a table such as { x = 0.1 }`)
+	default:
+		filter.Auto = slices.DeleteFunc(slices.Clone(spacing.names), func(axis string) bool { return !isAuto(spacing.get(axis)) })
+		err = decodeInto(spacing.without(func(axis string) bool { return isAuto(spacing.get(axis)) }), k.child(name), &filter.Spacing)
+	}
+	if err != nil {
+		return err
+	}
+	return decodeStruct(n.without(func(other string) bool { return other == name }), k, reflect.ValueOf(filter).Elem())
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/jetpinn/jetpinn/internal/phase"
 	"github.com/jetpinn/jetpinn/kernels"
 	"github.com/jetpinn/jetpinn/nn"
+	"github.com/jetpinn/jetpinn/solvers/cluster"
 	"github.com/jetpinn/jetpinn/solvers/optim"
 )
 
@@ -29,18 +30,18 @@ type Objective interface {
 	// Flops counts the operations that this objective and its siblings have done in dense layers, JᵀJ and its factors.
 	// A pass back through the layers counts as two passes forward.
 	Flops() float64
-	// Work estimates the work that this objective and its siblings have done, in float64 operations.
-	// It depends on neither the machine nor the number of workers.
-	Work() float64
+	// TakeWork estimates the work that this objective and its siblings have done since it was last called, in float64 operations.
+	// It depends on neither the machine nor the numbers of workers and ranks.
+	TakeWork() float64
 	// Sibling returns an objective with the same terms, and points and weights of its own.
 	// The two share their scratch, JᵀJ included.
 	Sibling() Objective
 }
 
-// New compiles the terms, to be evaluated in precision T on the pool.
-func New[T kernels.Float](graph *nn.Graph, coordinates []diff.Expr, terms []Term, pool *kernels.Pool) Objective {
+// New compiles the terms, to be evaluated in precision T on the pools of all the ranks.
+func New[T kernels.Float](graph *nn.Graph, coordinates []diff.Expr, terms []Term, pool *kernels.Pool, ranks cluster.Cluster) Objective {
 	set, size := kernels.For[T](), graph.Size()
-	e := &engine[T]{pool: pool, weights: kernels.Alloc[T](size), origin: kernels.Alloc[T](size)}
+	e := &engine[T]{pool: pool, ranks: ranks, weights: kernels.Alloc[T](size), origin: kernels.Alloc[T](size)}
 	for i, spec := range terms {
 		spec.Name = cmp.Or(spec.Name, fmt.Sprint("term ", i+1))
 		e.terms, e.first = append(e.terms, compile(set, graph, coordinates, spec)), append(e.first, e.residuals)
@@ -59,6 +60,7 @@ type engine[T kernels.Float] struct {
 	residuals int
 
 	pool        *kernels.Pool
+	ranks       cluster.Cluster
 	workers     []*worker[T]
 	normal      *normal[T] // made when first needed
 	staging     staging
@@ -134,8 +136,9 @@ func (o *objective[T]) weigh(term int) {
 
 func (o *objective[T]) MeanSquares() []float64 { return o.meanSquares }
 
-func (e *engine[T]) Work() float64 {
-	return e.work * float64(kernels.Lanes[float64]()) / float64(kernels.Lanes[T]())
+func (e *engine[T]) TakeWork() (work float64) {
+	work, e.work = e.work, 0
+	return work * float64(kernels.Lanes[float64]()) / float64(kernels.Lanes[T]())
 }
 
 func (e *engine[T]) Flops() float64 { return e.flops }

@@ -253,7 +253,7 @@ func TestLongGradient(t *testing.T) {
 		o := newObjective[float64](t, graph, workers, flow.on(70, 0))
 		gradients[i] = slices.Clone(x)
 		o.Gradient(x, gradients[i])
-		work[i] = o.Work()
+		work[i] = o.TakeWork()
 	}
 	wantNear(t, "the gradient on three workers", gradients[1], gradients[0], 1e-14)
 	if work[0] != work[1] || work[0] <= 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/kernels"
 	"github.com/jetpinn/jetpinn/nn"
+	"github.com/jetpinn/jetpinn/solvers/cluster"
 )
 
 // The tests' graph has two networks of one tanh layer, one for u and v and one for p, and the parameter k.
@@ -203,7 +204,7 @@ func newObjective[T kernels.Float](t *testing.T, graph *nn.Graph, workers int, t
 	for _, term := range terms {
 		specs = append(specs, term.spec())
 	}
-	o := New[T](graph, parse("x", "y"), specs, pool)
+	o := New[T](graph, parse("x", "y"), specs, pool, cluster.Alone{})
 	for i, term := range terms {
 		o.SetPoints(i, term.columns())
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bufio"
@@ -17,6 +17,7 @@ import (
 
 	"github.com/jetpinn/jetpinn/nn"
 	"github.com/jetpinn/jetpinn/solvers"
+	"github.com/jetpinn/jetpinn/solvers/cluster"
 )
 
 const decay = `fields = ["u"]
@@ -151,7 +152,7 @@ func TestMistakesGiveFileLineAndCause(t *testing.T) {
 func TestALossThatIsNotFiniteNamesTheRelationAndPoint(t *testing.T) {
 	workIn(t, map[string]string{"bad.toml": strings.Replace(decay, "-u", "log(t - 2)", 1)})
 	var stderr strings.Builder
-	if status := run([]string{"run", "bad.toml"}, io.Discard, &stderr); status == exitOK {
+	if status := Run([]string{"run", "bad.toml"}, io.Discard, &stderr, cluster.Alone{}); status == exitOK {
 		t.Error("it succeeded")
 	}
 	wantText(t, stderr.String(), "u_t = log(t - 2)", "t = 0.")

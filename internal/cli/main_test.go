@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"encoding/json"
@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/jetpinn/jetpinn/cases"
+	"github.com/jetpinn/jetpinn/solvers/cluster"
 )
 
 // asCommand makes the test binary act as jetpinn, for tests that need a process of their own.
@@ -17,7 +18,7 @@ const asCommand = "JETPINN_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
-		main()
+		os.Exit(Run(os.Args[1:], os.Stdout, os.Stderr, cluster.Alone{}))
 	}
 	os.Exit(m.Run())
 }
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) {
 func jetpinn(t *testing.T, status int, args ...string) (stdout, stderr string) {
 	t.Helper()
 	var out, log strings.Builder
-	if got := run(args, &out, &log); got != status {
+	if got := Run(args, &out, &log, cluster.Alone{}); got != status {
 		t.Fatalf("%q: exit %d, want %d\n%s%s", args, got, status, &out, &log)
 	}
 	return out.String(), log.String()

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -165,12 +165,15 @@ func describeValues(values []float64) string {
 }
 
 func describeFilter(f problem.Filter) string {
-	if !f.Active() {
+	if !f.Active() && f.Auto == nil {
 		return "none"
 	}
 	parts := []string{cmp.Or(f.Kind, "gaussian"), fmt.Sprintf("%d points a side", f.Stencil().Points)}
 	for _, name := range slices.Sorted(maps.Keys(f.Spacing)) {
 		parts = append(parts, fmt.Sprintf("%g apart in %s", f.Spacing[name], name))
+	}
+	if f.Auto != nil {
+		parts = append(parts, "spacing in "+strings.Join(f.Auto, ", ")+" (or no filter) chosen on held-out data")
 	}
 	if f.Walls == "cross" {
 		parts = append(parts, "crossing walls")
