@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -108,8 +109,8 @@ func gatherSources(system *problem.System) ([]*source, []DataUse, error) {
 		if system.Filter.Active() {
 			s.group = newFilter(system, term.Region)
 		}
-		if system.Train.EquationsAt == "data" {
-			if s.rows = observedPoints(system, observed, term.Region); s.rows.len() == 0 || len(s.leaves) > len(s.rows) {
+		if at := cmp.Or(system.Train.EquationsAt, "domain"); at != "domain" {
+			if s.rows = observedPoints(system, observed, at, term.Region); s.rows.len() == 0 || len(s.leaves) > len(s.rows) {
 				return nil, nil, system.Errorf("train.equations_at", "the equations on %q cannot be imposed at observed points: none lies there, or they need a normal", term.Place)
 			}
 		}
@@ -200,14 +201,14 @@ func dataSources(system *problem.System, set problem.Dataset, training, held []i
 	return sources
 }
 
-// observedPoints returns the coordinates of the training rows that lie in the region.
-func observedPoints(system *problem.System, observed []*source, region *geom.Region) columns {
+// observedPoints returns the coordinates of the training rows that lie in the region: of the set named, or of all "data".
+func observedPoints(system *problem.System, observed []*source, set string, region *geom.Region) columns {
 	var points columns
 	point := make([]float64, len(system.Coordinates))
 	for _, s := range observed {
 		var inside []int
 		for i := range s.rows.len() {
-			if region.Contains(s.rows.row(point, i)) {
+			if (set == "data" || set == s.place) && region.Contains(s.rows.row(point, i)) {
 				inside = append(inside, i)
 			}
 		}

@@ -42,7 +42,11 @@ func (c *compiler) settings() error {
 	if len(main.Fields) > 0 {
 		c.system.Networks = slices.Insert(c.system.Networks, 0, main)
 	}
-	return cmp.Or(c.faulted("train", p.Train.validate()), c.filter())
+	var sets []string
+	for i, data := range p.Data {
+		sets = append(sets, cmp.Or(data.Name, string(key("data").item(i))))
+	}
+	return cmp.Or(c.faulted("train", p.Train.validate(sets)), c.filter())
 }
 
 // filter checks the filter, and names the coordinates whose spacing is to be chosen.

@@ -80,7 +80,7 @@ type Train struct {
 	Scaling string `toml:"scaling"`
 	// Sampling is "even" (the default) for low-discrepancy points, or "random".
 	Sampling string `toml:"sampling"`
-	// EquationsAt is "domain" (the default), or "data" to impose equations at the observed points only.
+	// EquationsAt is "domain" (the default), "data" to impose equations at the observed points only, or the name of one data set.
 	EquationsAt string `toml:"equations_at"`
 	// Validation is the share of each data set that is held out to choose the weights on. Nil leaves it to the solver.
 	Validation *float64 `toml:"validation"`
@@ -198,7 +198,8 @@ func (s Stage) validate() *fault {
 	)
 }
 
-func (t Train) validate() *fault {
+// validate checks the settings of a problem with the data sets named.
+func (t Train) validate(sets []string) *fault {
 	for i, stage := range t.Stages {
 		if f := stage.validate(); f != nil {
 			return &fault{fmt.Sprintf("stages.%d.%s", i, f.key), f.cause}
@@ -214,7 +215,7 @@ func (t Train) validate() *fault {
 		oneOf("balance", t.Balance, "auto", "fixed", "equal"),
 		within("windows", t.Windows, 0, 1000),
 		oneOf("sampling", t.Sampling, "even", "random"),
-		oneOf("equations_at", t.EquationsAt, "domain", "data"),
+		oneOf("equations_at", t.EquationsAt, append([]string{"domain", "data"}, sets...)...),
 		within("validation", held, 0, 0.9),
 		within("effort", t.Effort, 0, 1e9),
 		within("tolerance", t.Tolerance, 0, math.MaxFloat64),
