@@ -4,4 +4,7 @@
 // themselves. Each worker takes a fixed share of the tiles and keeps sums of its own, which are added in a fixed
 // order: the same number of workers gives the same bits. An evaluation allocates nothing.
 // Workers carry pprof labels for the phase and the term.
+//
+// In a cluster each rank keeps a stretch of every term's points, and all get the same bits from the sums over ranks.
+// An evaluation sends one message, and Linearize a second for JᵀJ. Every rank factorises that for itself.
 package loss

@@ -63,8 +63,9 @@ func (o *objective[T]) Linearize(x, jtr, diagonal []float64) float64 {
 		o.run(addingGrams)
 	}
 	o.collect(jtr)
+	sumOverRanks(o.engine, o.normal.grams[0].Data())
 	o.normal.grams[0].Diagonal(diagonal)
-	return o.total()
+	return o.total(jtr)
 }
 
 // addRounds adds the batches that the workers have filled, and has them fill more, until they have no points left.
@@ -121,8 +122,9 @@ func (o *objective[T]) Solve(dst, b []float64) {
 func (o *objective[T]) Project(x, trial, dst []float64) float64 {
 	defer o.pool.Label(o.pool.Label(phase.Correction))
 	kernels.Convert(o.origin, x)
-	loss := o.evaluate(projecting, trial)
+	o.evaluate(projecting, trial)
 	o.collect(dst)
+	loss := o.total(dst)
 	floats.Scale(0.5, dst)
 	return loss
 }

@@ -39,6 +39,7 @@ type Objective interface {
 }
 
 // New compiles the terms, to be evaluated in precision T on the pools of all the ranks.
+// Every rank must then make the same calls, with the same points and weights.
 func New[T kernels.Float](graph *nn.Graph, coordinates []diff.Expr, terms []Term, pool *kernels.Pool, ranks cluster.Cluster) Objective {
 	set, size := kernels.For[T](), graph.Size()
 	e := &engine[T]{pool: pool, ranks: ranks, weights: kernels.Alloc[T](size), origin: kernels.Alloc[T](size)}
@@ -64,6 +65,7 @@ type engine[T kernels.Float] struct {
 	workers     []*worker[T]
 	normal      *normal[T] // made when first needed
 	staging     staging
+	message     []float64 // scratch for sums over ranks
 	work, flops float64
 
 	weights []T
@@ -79,6 +81,7 @@ type objective[T kernels.Float] struct {
 	job      job
 	gradient []float64   // where collecting puts the sum
 	listed   [][]float64 // where listing puts the residuals
+	list     []float64   // the memory of listed
 	only     int         // the term that listing covers
 }
 
@@ -115,7 +118,8 @@ func (e *engine[T]) Sibling() Objective {
 
 func (o *objective[T]) SetPoints(term int, leaves [][]float64) {
 	defer o.pool.Label(o.pool.Label(o.terms[term].sampling))
-	o.points[term].fill(o.terms[term], leaves, &o.staging)
+	part := (o.ranks.Rank() + term) % o.ranks.Size() // so that terms of a bundle or two fall to different ranks
+	o.points[term].fill(o.terms[term], leaves, part, o.ranks.Size(), &o.staging)
 	o.weigh(term)
 }
 
@@ -143,38 +147,43 @@ func (e *engine[T]) TakeWork() (work float64) {
 
 func (e *engine[T]) Flops() float64 { return e.flops }
 
-func (o *objective[T]) Loss(x []float64) float64 { return o.evaluate(evaluating, x) }
+func (o *objective[T]) Loss(x []float64) float64 {
+	o.evaluate(evaluating, x)
+	return o.total(nil)
+}
 
 func (o *objective[T]) Gradient(x, gradient []float64) float64 {
 	defer o.pool.Label(o.pool.Label(phase.Gradient))
-	loss := o.evaluate(differentiating, x)
+	o.evaluate(differentiating, x)
 	o.collect(gradient)
-	return loss
+	return o.total(gradient)
 }
 
 func (o *objective[T]) Residuals(x []float64, term int) [][]float64 {
 	kinds, count := o.terms[term].residuals, o.points[term].count
 	o.listed, o.only = slices.Grow(o.listed[:0], kinds)[:kinds], term
-	for i, column := range o.listed {
-		o.listed[i] = slices.Grow(column[:0], count)[:count]
+	o.list = slices.Grow(o.list[:0], kinds*count)[:kinds*count]
+	for i := range o.listed {
+		o.listed[i] = o.list[i*count:][:count:count]
 	}
-	o.begin(listing, x)
-	o.pool.Run(o)
+	clear(o.list) // Other ranks' points count as zero in the sum.
+	o.evaluate(listing, x)
+	sumOverRanks(o.engine, o.list)
 	return o.listed
 }
 
-func (o *objective[T]) evaluate(j job, x []float64) float64 {
+func (o *objective[T]) evaluate(j job, x []float64) {
 	o.begin(j, x)
 	o.pool.Run(o)
-	return o.total()
 }
 
-// total gathers the workers' sums of squares, and returns the loss.
-func (o *objective[T]) total() (loss float64) {
+// total gathers the workers' sums of squares, and returns the loss. It sums them, and the vector, over the ranks.
+func (o *objective[T]) total(vector []float64) (loss float64) {
 	clear(o.meanSquares)
 	for _, w := range o.workers {
 		kernels.Accumulate(o.meanSquares, w.squares)
 	}
+	o.sumBothOverRanks(vector, o.meanSquares)
 	for term, t := range o.terms {
 		for i := o.first[term]; i < o.first[term]+t.residuals; i++ {
 			o.meanSquares[i] /= float64(max(1, o.points[term].count))
@@ -240,7 +249,7 @@ func (o *objective[T]) visit(w *worker[T], term, index int) {
 	if o.job == listing {
 		perBundle, _, _ := b.bundleShape()
 		for i, column := range o.listed {
-			kernels.Convert(column[index*perBundle:], b.residuals.Data[i*kernels.Lanes[T]():][:b.used])
+			kernels.Convert(column[points.from+index*perBundle:], b.residuals.Data[i*kernels.Lanes[T]():][:b.used])
 		}
 		return
 	}

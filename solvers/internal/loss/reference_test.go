@@ -198,13 +198,17 @@ func (t testTerm) columns() [][]float64 {
 }
 
 func newObjective[T kernels.Float](t *testing.T, graph *nn.Graph, workers int, terms ...testTerm) Objective {
+	return newRank[T](t, cluster.Alone{}, graph, workers, terms...)
+}
+
+func newRank[T kernels.Float](t *testing.T, ranks cluster.Cluster, graph *nn.Graph, workers int, terms ...testTerm) Objective {
 	pool := kernels.NewPool(workers)
 	t.Cleanup(pool.Close)
 	var specs []Term
 	for _, term := range terms {
 		specs = append(specs, term.spec())
 	}
-	o := New[T](graph, parse("x", "y"), specs, pool, cluster.Alone{})
+	o := New[T](graph, parse("x", "y"), specs, pool, ranks)
 	for i, term := range terms {
 		o.SetPoints(i, term.columns())
 	}

@@ -7,19 +7,20 @@ import (
 	"github.com/jetpinn/jetpinn/kernels"
 )
 
-// begin readies a job at x. It gives each worker a stretch of all the terms' bundles, the stretches being equal in cost.
+// begin readies a job at x. It gives each worker a stretch of the rank's bundles of all terms, the stretches being equal in cost.
 func (o *objective[T]) begin(j job, x []float64) {
 	const expressions = 100 // stands for all that is not a layer
 	o.job = j
 	kernels.Convert(o.weights, x)
 	cost := func(term int) float64 { return o.operations(term, o.terms[term].plan.Cost()+expressions) }
-	total := 0.0
+	total, work := 0.0, 0.0
 	for term, t := range o.terms {
 		perBundle, _, _ := t.bundleShape()
 		total += cost(term) * float64(o.points[term].bundles)
+		work += cost(term) * float64(o.points[term].allBundles)
 		o.flops += o.operations(term, t.plan.Flops()) * float64(o.points[term].count) / float64(perBundle)
 	}
-	o.work += total
+	o.work += work
 	done := 0.0
 	for term := range o.terms {
 		each, bundles, from := cost(term), o.points[term].bundles, 0

@@ -152,11 +152,13 @@ func (t *term[T]) bundleShape() (residuals, points, tiles int) {
 	return kernels.Lanes[T](), kernels.Lanes[T](), 1
 }
 
-// pointSet is a term's points, as the plan's inputs.
+// pointSet is this rank's stretch of a term's points, as the plan's inputs.
 type pointSet[T kernels.Float] struct {
-	columns [][]T // padded with copies of the last point
-	count   int   // residuals of each kind
-	bundles int
+	columns  [][]T // padded with copies of the last point
+	bundles  int
+	from, to int // in the residuals of each kind
+
+	count, allBundles int // on all ranks together
 
 	// Diagonal matrices over the term's residuals: 2w/count, and √(w/count).
 	slope, root []T
@@ -168,10 +170,14 @@ const stagedPoints = 1024
 // staging is scratch for filling point sets.
 type staging struct{ leaves, inputs [][]float64 }
 
-func (s *pointSet[T]) fill(t *term[T], leaves [][]float64, scratch *staging) {
-	n := len(leaves[0])
+// fill takes one of several parts of the points. The parts are whole bundles.
+func (s *pointSet[T]) fill(t *term[T], leaves [][]float64, part, parts int, scratch *staging) {
 	perBundle, points, tiles := t.bundleShape()
-	s.count, s.bundles = n/(points/perBundle), (n+points-1)/points
+	group := points / perBundle
+	s.count, s.allBundles = len(leaves[0])/group, (len(leaves[0])+points-1)/points
+	first, end := share(s.allBundles, part, parts)
+	s.bundles, s.from, s.to = end-first, first*perBundle, min(end*perBundle, s.count)
+	n := (s.to - s.from) * group
 	padded := max(0, s.bundles-1)*points + tiles*kernels.Lanes[T]()
 	for i := range s.columns {
 		s.columns[i] = slices.Grow(s.columns[i][:0], padded)[:padded]
@@ -183,7 +189,7 @@ func (s *pointSet[T]) fill(t *term[T], leaves [][]float64, scratch *staging) {
 		size := min(stagedPoints, n-from)
 		scratch.leaves = scratch.leaves[:0]
 		for _, leaf := range leaves {
-			scratch.leaves = append(scratch.leaves, leaf[from:])
+			scratch.leaves = append(scratch.leaves, leaf[s.from*group+from:])
 		}
 		t.columns.Fill(scratch.inputs[:t.inputs], scratch.leaves, size)
 		for i, column := range s.columns {
@@ -192,7 +198,7 @@ func (s *pointSet[T]) fill(t *term[T], leaves [][]float64, scratch *staging) {
 	}
 	for _, column := range s.columns {
 		for i := n; i < padded && n > 0; i++ {
-			column[i] = column[i-points/perBundle]
+			column[i] = column[i-group]
 		}
 	}
 }

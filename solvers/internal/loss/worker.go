@@ -63,7 +63,7 @@ func rowsOf[T kernels.Float](arena []T, from, rows int) kernels.Tile[T] {
 // forward evaluates the residuals of the bundle with that index.
 func (b *bundle[T]) forward(points *pointSet[T], index int, weights []T) {
 	perBundle, _, tiles := b.bundleShape()
-	b.points, b.index, b.weights, b.used = points, index, weights, min(perBundle, points.count-index*perBundle)
+	b.points, b.index, b.weights, b.used = points, index, weights, min(perBundle, points.to-points.from-index*perBundle)
 	if b.groups == nil {
 		copy(b.residuals.Data, b.plan.Values(b.forwardTile(0)).Data)
 	} else {
