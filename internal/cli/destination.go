@@ -50,14 +50,7 @@ func (d destination) write(p *process, result *solvers.Result) (string, error) {
 
 // checkWritable makes and removes a file in dir, or in the nearest folder above it that exists.
 func checkWritable(dir string) error {
-	existing := filepath.Clean(dir)
-	for {
-		if _, err := os.Lstat(existing); !errors.Is(err, fs.ErrNotExist) || existing == filepath.Dir(existing) {
-			break
-		}
-		existing = filepath.Dir(existing)
-	}
-	probe, err := os.CreateTemp(existing, ".jetpinn-")
+	probe, err := os.CreateTemp(nearestExisting(dir), ".jetpinn-")
 	if err != nil {
 		return fmt.Errorf("cannot write in %s: %w", dir, errors.Unwrap(err)) // without the probe's name
 	}
