@@ -2,8 +2,8 @@ package nn
 
 import "github.com/jetpinn/jetpinn/kernels"
 
-// predictAll sets the results at n points to a window's share in the mean, or adds that to them.
-func (p *Predictor[T]) predictAll(w *compiledWindow[T], work *workspace[T], results, points []T, n int, add bool) {
+// predictAll merges a window of a member into the results at n points. Member 0 sets them.
+func (p *Predictor[T]) predictAll(w *compiledWindow[T], work *workspace[T], results, points []T, n, member int) {
 	lanes := kernels.Lanes[T]()
 	for n > 0 {
 		r := w.next[min(n, lanes)]
@@ -12,8 +12,8 @@ func (p *Predictor[T]) predictAll(w *compiledWindow[T], work *workspace[T], resu
 			gather(bound.coordinates[axis*lanes:][:count], points[axis:], p.inputs)
 		}
 		bound.run(count)
-		for i := range p.outputs {
-			scatter(results[i:], p.outputs, bound.values[i*lanes:][:count], add)
+		for i := range p.means {
+			p.merge(results[i:], p.outputs, bound.values[i*lanes:][:count], member)
 		}
 		results, points, n = results[count*p.outputs:], points[count*p.inputs:], n-count
 	}
@@ -21,7 +21,7 @@ func (p *Predictor[T]) predictAll(w *compiledWindow[T], work *workspace[T], resu
 
 // predictCovered is predictAll for the points whose time the window covers.
 // It collects them into whole tiles, so their order does not matter.
-func (p *Predictor[T]) predictCovered(w *compiledWindow[T], work *workspace[T], results, points []T, n int, add bool) {
+func (p *Predictor[T]) predictCovered(w *compiledWindow[T], work *workspace[T], results, points []T, n, member int) {
 	for next := 0; next < n; {
 		chosen := work.chosen[:0]
 		for ; next < n && len(chosen) < cap(chosen); next++ {
@@ -30,9 +30,9 @@ func (p *Predictor[T]) predictCovered(w *compiledWindow[T], work *workspace[T], 
 				chosen = append(chosen, next)
 			}
 		}
-		p.predictAll(w, work, work.results, work.points, len(chosen), false)
+		p.predictAll(w, work, work.results, work.points, len(chosen), 0)
 		for k, point := range chosen {
-			scatter(results[point*p.outputs:], 1, work.results[k*p.outputs:][:p.outputs], add)
+			p.merge(results[point*p.outputs:], 1, work.results[k*p.outputs:][:p.means], member)
 		}
 	}
 }

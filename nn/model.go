@@ -44,6 +44,21 @@ func (m *Model) Coordinates() []string {
 	return names
 }
 
+// Parse reads expressions of the model's coordinates, fields, unknowns and constants. With none, it returns each field.
+func (m *Model) Parse(expressions ...string) ([]diff.Expr, error) {
+	if len(expressions) == 0 {
+		expressions = m.Fields
+	}
+	scope, exprs := m.scope(m.Fields, m.Unknowns, m.Definitions), make([]diff.Expr, len(expressions))
+	for i, text := range expressions {
+		var err error
+		if exprs[i], err = scope.Parse(text); err != nil {
+			return nil, err
+		}
+	}
+	return exprs, nil
+}
+
 // scope returns a scope over the model's axes. It has no ranges, as a prediction may be differentiated anywhere.
 func (m *Model) scope(fields, variables []string, definitions map[string]string) *diff.Scope {
 	s := &diff.Scope{Fields: fields, Variables: variables, Definitions: definitions}

@@ -15,6 +15,7 @@ import (
 // Predictor evaluates expressions of a model's fields. It is safe for concurrent use.
 type Predictor[T kernels.Float] struct {
 	inputs, outputs int
+	means           int // the outputs that come before any spreads
 	time            int // the index of the coordinate that windows divide
 	members         [][]compiledWindow[T]
 	tileCycles      int // for all members
@@ -24,23 +25,21 @@ type Predictor[T kernels.Float] struct {
 // NewPredictor compiles expressions of the model's coordinates, fields, unknowns and constants,
 // such as "u", "v_x - u_y" or "lap(p)". With none, it predicts each field.
 func NewPredictor[T kernels.Float](m *Model, expressions ...string) (*Predictor[T], error) {
-	if len(expressions) == 0 {
-		expressions = m.Fields
-	}
-	scope, exprs := m.scope(m.Fields, m.Unknowns, m.Definitions), make([]diff.Expr, len(expressions))
-	for i, text := range expressions {
-		var err error
-		if exprs[i], err = scope.Parse(text); err != nil {
-			return nil, err
-		}
+	exprs, err := m.Parse(expressions...)
+	if err != nil {
+		return nil, err
 	}
 	return CompilePredictor[T](m, exprs...)
 }
 
 // CompilePredictor is NewPredictor for expressions that have been parsed or built already.
 func CompilePredictor[T kernels.Float](m *Model, exprs ...diff.Expr) (*Predictor[T], error) {
+	return compilePredictor[T](m, exprs, len(exprs))
+}
+
+func compilePredictor[T kernels.Float](m *Model, exprs []diff.Expr, outputs int) (*Predictor[T], error) {
 	names := m.Coordinates()
-	p := &Predictor[T]{inputs: len(names), outputs: len(exprs), time: slices.Index(names, timeName)}
+	p := &Predictor[T]{inputs: len(names), outputs: outputs, means: len(exprs), time: slices.Index(names, timeName)}
 	p.workspaces.inputs, p.workspaces.outputs = p.inputs, p.outputs
 	shares := make([]diff.Expr, len(exprs)) // of one member in the mean
 	for i, e := range exprs {
@@ -85,11 +84,11 @@ func (p *Predictor[T]) Predict(results, points []T) {
 	work := p.workspaces.acquire()
 	for i, member := range p.members {
 		if len(member) == 1 {
-			p.predictAll(&member[0], work, results, points, n, i > 0)
+			p.predictAll(&member[0], work, results, points, n, i)
 			continue
 		}
 		for j := range member {
-			p.predictCovered(&member[j], work, results, points, n, i > 0)
+			p.predictCovered(&member[j], work, results, points, n, i)
 		}
 	}
 	work.release()

@@ -37,8 +37,25 @@ func (l *expressionList) Decode(ctx *kong.DecodeContext) error {
 	return nil
 }
 
+func (l *expressionList) orFields(model *nn.Model) []string {
+	if len(*l) == 0 {
+		return model.Fields
+	}
+	return *l
+}
+
+// refusal lays a failure to compile on the expressions, or on the model's file if none were given.
+func (l *expressionList) refusal(path string, err error) error {
+	if len(*l) == 0 {
+		return inputErrorf("%s: %w", path, err)
+	}
+	return inputErrorf("--eval: %w", err)
+}
+
 func (*predictCommand) Help() string {
-	return `Examples:
+	return `An ensemble gives each mean, and then each standard deviation over its members, under names such as spread(u).
+
+Examples:
 
 	jetpinn predict results/poisson/model.safetensors points.csv > u.csv
 	jetpinn predict flow/model.safetensors probes.csv --eval p --eval 'v_x - u_y'
@@ -53,13 +70,13 @@ func (c *predictCommand) Run(p *process) error {
 	if err != nil {
 		return inputError{err}
 	}
-	expressions := []string(c.Eval)
-	if len(expressions) == 0 {
-		expressions = model.Fields
+	expressions, compile := c.Eval.orFields(model), nn.NewPredictor[float64]
+	if len(model.Members) > 1 {
+		compile = nn.NewSpreadPredictor[float64]
 	}
-	predictor, err := nn.NewPredictor[float64](model, expressions...)
+	predictor, err := compile(model, expressions...)
 	if err != nil {
-		return inputErrorf("--eval: %w", err)
+		return c.Eval.refusal(c.Model, err)
 	}
 	job, err := predict.NewJob(context.Background(), model, predictor, expressions)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/nn"
 )
 
@@ -69,6 +70,32 @@ func TestPredict(t *testing.T) {
 		rows, _ := predict(t, "x,y\n0.5,1\n", "--eval", "d(u, y)", "--eval", "-u_x")
 		if len(rows[1]) != 4 || rows[0][2] != "d(u, y)" || math.Abs(number(t, rows[1][2])-3) > 0.05 || math.Abs(number(t, rows[1][3])+1) > 0.05 {
 			t.Errorf("got %v, want slopes of 3 and -1", rows)
+		}
+	})
+
+	t.Run("an ensemble's spread", func(t *testing.T) {
+		model, err := nn.Load(modelFile)
+		must(t, err)
+		model.Fields, model.Members = []string{"u", "u_spread"}, nil
+		for _, c := range []float64{1, 2, 3} {
+			outputs := map[diff.Expr]diff.Expr{diff.Field("u"): diff.Scale(3*c, diff.Coordinate("x")), diff.Field("u_spread"): diff.Const(3)}
+			model.Members = append(model.Members, []nn.Window{{Graph: nn.Graph{Outputs: outputs}}})
+		}
+		must(t, model.Save("ensemble.safetensors"))
+		line := strings.Fields("predict ensemble.safetensors --grid x=0.5 --grid y=1")
+		stdout, _ := jetpinn(t, exitOK, line...)
+		head, row, _ := strings.Cut(strings.TrimSpace(stdout), "\n")
+		if head != "x,y,u,u_spread,spread(u),spread(u_spread)" {
+			t.Fatalf("got %q", stdout)
+		}
+		for i, want := range []float64{0.5, 1, 3, 3, 1.5, 0} {
+			if got := number(t, strings.Split(row, ",")[i]); math.Abs(got-want) > 1e-15 {
+				t.Errorf("column %d is %v, want %v", i, got, want)
+			}
+		}
+		for _, name := range []string{"spread.npz", "spread.vtk"} {
+			jetpinn(t, exitOK, append(line, "--out", name)...)
+			wantText(t, read(t, name), "spread(u)", "spread(u_spread)")
 		}
 	})
 

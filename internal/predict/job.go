@@ -29,10 +29,18 @@ type Job struct {
 }
 
 // NewJob returns the job of writing a predictor's outputs, under the names of their expressions.
+// Any further outputs are their spreads.
 func NewJob(ctx context.Context, model *nn.Model, predictor *nn.Predictor[float64], expressions []string) (*Job, error) {
 	domain, err := domainOf(ctx, model)
 	if err != nil {
 		return nil, fmt.Errorf("the model's domain is damaged: %w", err)
+	}
+	if predictor.Outputs() > len(expressions) {
+		spreads := make([]string, len(expressions))
+		for i, expression := range expressions {
+			spreads[i] = nn.SpreadName(expression)
+		}
+		expressions = slices.Concat(expressions, spreads)
 	}
 	return &Job{model: model, expressions: expressions, predictor: predictor, domain: domain}, nil
 }

@@ -23,6 +23,8 @@ type quantity struct {
 	// signed is set for errors and residuals, and truth for errors alone.
 	signed bool
 	truth  *problem.Truth
+	// spread is set to draw the standard deviation among an ensemble's members, in place of their mean.
+	spread bool
 
 	view      *view
 	predictor *nn.Predictor[float64]
@@ -32,6 +34,22 @@ func fieldSection(r *solvers.Result) *section {
 	s := &section{ID: "fields", Title: "Solution", Note: "Each field is shown where it has equations. Panels of one figure share a scale."}
 	for _, f := range r.System.Fields {
 		q := &quantity{result: r, name: "field " + f.Name, title: f.Name, expr: diff.Field(f.Name)}
+		q.regions = r.System.Support(q.expr)
+		s.jobs = append(s.jobs, q.figures)
+	}
+	return s
+}
+
+func spreadSection(r *solvers.Result) *section {
+	s := &section{
+		ID: "spread", Title: "Spread of the ensemble",
+		Note: "The standard deviation among the members. It misses any error that they share.",
+	}
+	if len(r.Model.Members) < 2 {
+		return s
+	}
+	for _, f := range r.System.Fields {
+		q := &quantity{result: r, name: "spread " + f.Name, title: "Spread of " + f.Name, expr: diff.Field(f.Name), spread: true}
 		q.regions = r.System.Support(q.expr)
 		s.jobs = append(s.jobs, q.figures)
 	}
@@ -71,8 +89,12 @@ func residualSection(r *solvers.Result) *section {
 }
 
 func (q *quantity) figures() []*figure {
+	compile := nn.CompilePredictor[float64]
+	if q.spread {
+		compile = nn.CompileSpreadPredictor[float64]
+	}
 	var err error
-	if q.predictor, err = nn.CompilePredictor[float64](q.result.Model, q.expr); err != nil {
+	if q.predictor, err = compile(q.result.Model, q.expr); err != nil {
 		return undrawn(q.title, err)
 	}
 	q.view = newView(q.result.System, q.regions...)
@@ -86,7 +108,7 @@ func (q *quantity) figures() []*figure {
 		f.chart = q.curves()
 	default:
 		f.chart = q.maps(planes)
-		if !q.signed && !q.view.isSpace(1) {
+		if !q.signed && !q.spread && !q.view.isSpace(1) {
 			return []*figure{f, {name: q.name + " profiles", Title: q.title + ", profiles", chart: q.curves()}}
 		}
 	}
@@ -96,10 +118,12 @@ func (q *quantity) figures() []*figure {
 
 // evaluate returns the quantity at the points, which follow one another, and NaN at those outside the view.
 func (q *quantity) evaluate(points []float64) []float64 {
-	width := q.predictor.Inputs()
-	values := make([]float64, len(points)/width)
-	q.predictor.Predict(values, points)
+	width, outputs := q.predictor.Inputs(), q.predictor.Outputs()
+	results := make([]float64, len(points)/width*outputs)
+	q.predictor.Predict(results, points)
+	values := results[:len(points)/width]
 	for i := range values {
+		values[i] = results[(i+1)*outputs-1] // a spread follows its mean
 		if !q.view.contains(points[i*width:][:width]) {
 			values[i] = math.NaN()
 		}

@@ -67,7 +67,8 @@ func Write(dir string, result *solvers.Result, threads int) error {
 
 func plan(r *solvers.Result) []*section {
 	return []*section{
-		fieldSection(r), dataSection(r), testSection(r), errorSection(r), residualSection(r), lossSection(r), conflictSection(r),
+		fieldSection(r), spreadSection(r), dataSection(r), testSection(r), errorSection(r), residualSection(r),
+		lossSection(r), conflictSection(r),
 	}
 }
 
