@@ -42,13 +42,27 @@ func memberOf(ensemble *nn.Model, i int) *nn.Model {
 	return &member
 }
 
+// supportPoints returns a few thousand points of the places where a field means something.
+func supportPoints(system *problem.System, field diff.Expr) (points columns) {
+	const count = 4096
+	regions := system.Support(field)
+	if regions == nil {
+		regions = []*geom.Region{system.Domain.Whole()}
+	}
+	for _, region := range regions {
+		points = points.join(region.Sample(count/len(regions)+1, streamVerdict, geom.LowDiscrepancy).Coordinates)
+	}
+	return points
+}
+
 // level takes from each member's field the constant, or series in time, that best fits its difference from the first's.
 func level(system *problem.System, ensemble *nn.Model, field problem.Field) error {
 	leaf, basis := diff.Field(field.Name), []diff.Expr{diff.Const(1)}
 	if axis := timeAxis(system); field.Gauge == "time" && axis >= 0 {
 		basis = timeSeries(system.Coordinates[axis])
 	}
-	points := columns(system.Domain.Whole().Sample(4096, streamScore, geom.LowDiscrepancy).Coordinates)
+	points := supportPoints(system, leaf)
+	basis = basis[:min(len(basis), points.len())]
 	var series mat.QR
 	series.Factorize(mat.NewDense(len(basis), points.len(), slices.Concat(diff.Tabulate(coordinateLeaves(system), points, points.len(), basis...)...)).T())
 	var first []float64

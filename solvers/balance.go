@@ -24,7 +24,9 @@ const (
 // weigh sets the weight of each relation.
 func (f *fit) weigh() {
 	for _, r := range f.relations {
-		r.weight = r.given
+		if r.weight = r.given; r.kind == Condition {
+			r.weight *= f.multiplier
+		}
 		switch {
 		case f.scales == nil || f.system.Train.Balance == "equal":
 		case r.kind == Equation:

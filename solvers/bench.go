@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"time"
 
 	"github.com/jetpinn/jetpinn/nn"
 	"github.com/jetpinn/jetpinn/solvers/problem"
@@ -15,11 +14,11 @@ type Bench struct{ session *session }
 
 // NewBench draws the problem's first weights and points. The caller must Close it.
 func NewBench(ctx context.Context, p *problem.Problem, options Options) (*Bench, error) {
-	system, err := p.Compile(ctx, problem.Options{DataDir: options.DataDir})
+	t, err := newTask(ctx, p, options)
 	if err != nil {
 		return nil, err
 	}
-	r, b := newRun(ctx, system, options, time.Now()), &Bench{}
+	r, b := t.newRun(ctx), &Bench{}
 	f, err := r.newFit(nil)
 	if err == nil {
 		st := f.complete(problem.Stage{})

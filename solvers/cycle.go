@@ -93,7 +93,7 @@ func likeliest(turns, surprises []float64) (rivals []float64) {
 // chooseCycle lets the equations decide between frequencies that the data alone do not: each is trained briefly, and the least loss wins.
 func (f *fit) chooseCycle() error {
 	const share = 0.03 // of the budget, for each
-	if f.cycle == nil || len(f.cycle.rivals) < 2 {
+	if f.cycle == nil || len(f.cycle.rivals) < 2 || f.start != nil {
 		return nil
 	}
 	system, stages, settings := *f.system, f.stages, f.trial.settings

@@ -48,12 +48,13 @@ type fit struct {
 	beforeGrowth float64
 	inVain       bool
 	physics      float64 // a factor on the weights of equations and conditions
-	tightened    float64 // their loss over the data's, when that factor last rose
+	multiplier   float64 // a further one on those of conditions, from Lagrangian descent
+	tightened    float64 // the physics' loss over the data's, when its factor last rose
 }
 
 // newFit prepares the sources. A window, if not nil, restricts them to its stretch of time.
 func (r *run) newFit(w *window) (*fit, error) {
-	f := &fit{run: r, system: r.whole, physics: 1, tightened: math.Inf(1)}
+	f := &fit{run: r, system: r.whole, physics: 1, multiplier: 1, tightened: math.Inf(1)}
 	var err error
 	if f.sources, f.uses, err = gatherSources(r.whole); err != nil {
 		return nil, err
@@ -73,7 +74,9 @@ func (r *run) newFit(w *window) (*fit, error) {
 		f.poles = append(smallHoles(f.whole), spotPoles(f.whole, f.sources)...)
 	}
 	for _, s := range f.sources {
-		f.relations = append(f.relations, s.relations...)
+		if f.relations = append(f.relations, s.relations...); s.kind == Equation && r.doubts != nil {
+			s.spots = columns(nil).join(r.doubts).join(s.spots[:min(len(s.spots), len(r.doubts))])
+		}
 	}
 	if slices.ContainsFunc(f.system.Networks, func(n problem.NamedNetwork) bool { return n.Cycle }) {
 		f.cycle = findCycle(f.system, f.sources, false)
@@ -91,7 +94,11 @@ func (f *fit) restart() {
 	f.measures, f.unshaped, f.attempts.trial, f.beforeGrowth, f.inVain = 0, nil, nil, 0, false
 	f.stretch = slices.Repeat([]float64{1}, len(f.system.Coordinates))
 	f.rung, f.damping, f.settled, f.measured, f.plenty = 0, 0, false, f.scales == nil, slices.Repeat([]float64{1}, len(f.sources))
-	f.trial = f.newTrial(f.networks(f.firstWidth()), firstSlope)
+	if f.start != nil {
+		f.adopt()
+		return
+	}
+	f.trial = f.newTrial(networkSettings(f.system, f.firstWidth()), firstSlope)
 }
 
 // compile returns the loss of the current trial, with unit weights.

@@ -53,7 +53,7 @@ func (f *fit) refine(g goal) (ending, error) {
 			return fitted, nil
 		case f.nearly(g):
 			return converged, nil
-		case f.rung < 3 && f.findCorners(wider == nil):
+		case f.rung < 3 && f.start == nil && f.findCorners(wider == nil):
 			f.restart()
 		case wider != nil:
 			wider.inherit(f.trial)
@@ -76,7 +76,7 @@ func (f *fit) climb(g goal) (end ending, wider *trial, err error) {
 		st.tolerance = max(g.tolerance, roughEnoughToMeasure)
 	}
 	if f.rung+1 < len(ladder) && (!g.rough || f.rung == 0) {
-		wider = f.newTrial(f.networks(ladder[f.rung+1]), firstSlope)
+		wider = f.newTrial(networkSettings(f.system, ladder[f.rung+1]), firstSlope)
 	}
 	began, first := f.clock.now(), f.iterations
 	affordable := func() bool {
@@ -87,9 +87,8 @@ func (f *fit) climb(g goal) (end ending, wider *trial, err error) {
 		dearer := f.iterationCost(size, f.interiorPoints(size)) / f.iterationCost(len(f.trial.weights), f.interiorPoints(len(f.trial.weights)))
 		return (f.clock.now()-began)/float64(max(1, f.iterations-first))*dearer*fewestSteps < g.until-f.clock.now()
 	}
-	var pace pace
-	st.slow = func(iteration int) bool {
-		gain, least := pace.gain(iteration, f.best.loss), slowGain
+	st.slow = func(gain float64) bool {
+		least := slowGain
 		switch {
 		case f.atNoise():
 			return gain < 1.002

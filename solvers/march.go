@@ -11,21 +11,31 @@ import (
 // Over a long or stiff evolution, one network finds some other solution of the equations before the initial
 // values have reached it. So time is cut into windows, each short enough to be solved easily from where the last ended.
 
-// march cuts time into windows that small networks solve roughly, and then refines each in turn.
-func (r *run) march() ([]*fit, ending, error) {
+// cutTime returns windows that small networks have solved roughly.
+func (r *run) cutTime() (fits []*fit, err error) {
+	if r.start != nil {
+		return r.startWindows()
+	}
 	time := r.whole.Coordinates[timeAxis(r.whole)]
-	var fits []*fit
 	var before *fit
 	length := time.Max - time.Min
 	if n := r.whole.Train.Windows; n > 0 {
 		length /= float64(n)
 	}
 	for from := time.Min; from < time.Max; from = before.span.to {
-		var err error
 		if before, length, err = r.advance(before, span{from, r.nextSwitch(from)}, length); err != nil {
-			return nil, "", err
+			return nil, err
 		}
 		fits = append(fits, before)
+	}
+	return fits, nil
+}
+
+// march cuts time into windows, and then refines each in turn.
+func (r *run) march() ([]*fit, ending, error) {
+	fits, err := r.cutTime()
+	if err != nil {
+		return nil, "", err
 	}
 	for {
 		all := converged
@@ -86,12 +96,12 @@ func (r *run) advance(before *fit, left span, length float64) (best *fit, next f
 	least := math.Inf(1)
 	for try := 0; ; try++ {
 		// When time is short, the windows to come cannot be paid for.
-		hurried, first := r.clock.now() > r.clock.budget/2 || r.ctx.Err() != nil, r.iterations
+		hurried, first := r.clock.now() > r.clock.budget/2 || r.interrupted, r.iterations
 		w := &window{span{left.from, left.from + length}, before}
 		if w.to+length/4 > left.to || w.to == w.from || hurried && r.whole.Train.Windows == 0 {
 			w.to = left.to
 		}
-		if r.clock.now() > r.clock.budget*3/4 || r.ctx.Err() != nil {
+		if r.clock.now() > r.clock.budget*3/4 || r.interrupted {
 			w.to = time.Max
 		}
 		f, err := r.newFit(w)

@@ -32,25 +32,23 @@ const firstSlope = 3
 
 // newTrial builds and initialises the networks. With no scales, inputs and outputs are left in the user's units.
 func (f *fit) newTrial(settings []problem.Network, slope float64) *trial {
-	system, scales, random := f.system, f.scales, f.initial
-	t := &trial{placed: map[diff.Expr]diff.Expr{}, settings: settings}
+	system, random := f.system, f.initial
+	inputs, placed, extras := f.frame()
+	t := &trial{placed: placed, settings: settings}
 	for i, setting := range settings {
-		t.Networks = append(t.Networks, buildNetwork(system.Networks[i].Name, f.networkInputs(system.Networks[i]), setting))
+		t.Networks = append(t.Networks, buildNetwork(system.Networks[i].Name, inputs[i], setting))
 	}
-	t.Outputs = map[diff.Expr]diff.Expr{}
-	for name, s := range scales {
-		t.placed[diff.Field(name)] = diff.Add(diff.Scale(s.scale, diff.Field(name)), diff.Const(s.offset))
-	}
+	t.Outputs, t.Inner = map[diff.Expr]diff.Expr{}, map[diff.Expr]diff.Expr{}
 	for _, unknown := range system.Unknowns {
 		leaf := diff.Variable(unknown.Name)
-		t.Parameters, t.placed[leaf] = append(t.Parameters, unknown.Name), bounded(unknown)
-		t.Outputs[leaf] = t.placed[leaf]
+		t.Parameters, t.Outputs[leaf] = append(t.Parameters, unknown.Name), placed[leaf]
 	}
-	if f.cycle != nil {
-		t.Parameters = append(t.Parameters, f.cycle.parameter)
-	}
+	t.Parameters = append(t.Parameters, extras...)
 	for _, field := range system.Fields {
-		t.Outputs[diff.Field(field.Name)] = diff.Substitute(t.placed, field.Output)[0]
+		leaf := diff.Field(field.Name)
+		if t.Outputs[leaf] = diff.Substitute(placed, field.Output)[0]; field.Output != leaf {
+			t.Inner[leaf] = diff.Substitute(placed, leaf)[0]
+		}
 	}
 	t.weights = make([]float64, t.Size())
 	for i := range t.Networks {
@@ -60,6 +58,27 @@ func (f *fit) newTrial(settings []problem.Network, slope float64) *trial {
 		}
 	}
 	return t
+}
+
+// frame returns what surrounds the networks: the inputs of each, a trial's placed, and the parameters that are not unknowns.
+func (f *fit) frame() (inputs [][]diff.Expr, placed map[diff.Expr]diff.Expr, extras []string) {
+	if f.start != nil {
+		return f.startFrame()
+	}
+	for _, network := range f.system.Networks {
+		inputs = append(inputs, f.networkInputs(network))
+	}
+	placed = map[diff.Expr]diff.Expr{}
+	for name, s := range f.scales {
+		placed[diff.Field(name)] = diff.Add(diff.Scale(s.scale, diff.Field(name)), diff.Const(s.offset))
+	}
+	for _, unknown := range f.system.Unknowns {
+		placed[diff.Variable(unknown.Name)] = bounded(unknown)
+	}
+	if f.cycle != nil {
+		extras = []string{f.cycle.parameter}
+	}
+	return inputs, placed, extras
 }
 
 // scaledCoordinate runs from −1 to 1, or from −π to π if it is periodic.

@@ -11,6 +11,12 @@ var schedules = map[string]optim.Schedule{
 	"constant":    {},
 }
 
+// optimizer is one whose state can go in a checkpoint.
+type optimizer interface {
+	optim.Optimizer
+	State() optim.State
+}
+
 // chooseOptimizer makes the stage's optimiser, and notes the work of one of its steps.
 func (s *session) chooseOptimizer() {
 	var f optim.Objective = s.training.objective
@@ -23,11 +29,11 @@ func (s *session) chooseOptimizer() {
 	case "lm":
 		s.optimizer = optim.NewLevenbergMarquardt(s.training.objective, n, optim.LMOptions{InitialDamping: min(s.damping, 1e-5)})
 	case "bfgs":
-		s.optimizer, s.stepWork = optim.NewBFGS(f, n, s.pool, optim.QuasiNewtonOptions{}), 8*size*size
+		s.optimizer, s.stepWork = optim.NewBFGS(f, n, s.pool, optim.QuasiNewtonOptions{Restarts: s.Restarts}), 8*size*size
 	case "ssbroyden":
-		s.optimizer, s.stepWork = optim.NewSelfScaledBroyden(f, n, s.pool, optim.QuasiNewtonOptions{}), 8*size*size
+		s.optimizer, s.stepWork = optim.NewSelfScaledBroyden(f, n, s.pool, optim.QuasiNewtonOptions{Restarts: s.Restarts}), 8*size*size
 	case "lbfgs":
-		s.optimizer, s.stepWork = optim.NewLBFGS(f, n, optim.LBFGSOptions{}), 4000*size
+		s.optimizer, s.stepWork = optim.NewLBFGS(f, n, optim.LBFGSOptions{Restarts: s.Restarts}), 4000*size
 	case "soap":
 		var blocks []optim.Block
 		for i := range s.trial.Networks {

@@ -2,6 +2,7 @@ package solvers
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -26,7 +27,10 @@ func (r *run) follow() (fits []*fit, end ending, err error) {
 		return nil, "", err
 	}
 	train := r.whole.Train
-	refines := len(train.Stages) == 0 && f.complete(problem.Stage{}).Optimizer == "lm" && train.Iterations == 0
+	refines := r.automatic() && f.complete(problem.Stage{}).Optimizer == "lm"
+	if r.start != nil && len(r.start.Members[0]) > 1 && (!refines || !f.evolves()) {
+		return nil, "", fmt.Errorf("%w: it has windows of time, and this problem cannot be solved in windows", ErrStart)
+	}
 	if train.Windows > 1 && (!refines || !f.evolves()) {
 		return nil, "", r.whole.Errorf("train.windows", "windows need initial values, scaling, and the optimiser lm with no stages or limit on iterations; "+
 			"and there can be no data or unknowns, and no place or [output] that changes with time")
@@ -42,9 +46,13 @@ func (r *run) follow() (fits []*fit, end ending, err error) {
 	if len(stages) == 0 {
 		stages = []problem.Stage{{}}
 	}
-	for i, given := range stages {
-		st := f.complete(given)
-		st.until = r.clock.now() + (r.clock.budget-r.clock.now())/float64(len(stages)-i)
+	r.planned = len(stages) * r.lagrangianRounds()
+	for i := range r.planned {
+		if i > 0 && i%len(stages) == 0 {
+			f.moveMultiplier()
+		}
+		st := f.complete(stages[i%len(stages)])
+		st.until = r.clock.now() + (r.clock.budget-r.clock.now())/float64(r.planned-i)
 		if st.Iterations > 0 && !r.clock.real && train.Effort == 0 {
 			st.until = math.Inf(1)
 		}
@@ -53,6 +61,11 @@ func (r *run) follow() (fits []*fit, end ending, err error) {
 		}
 	}
 	return []*fit{f}, end, err
+}
+
+// automatic reports whether the user has left the course of the run to the solver.
+func (r *run) automatic() bool {
+	return len(r.whole.Train.Stages) == 0 && r.whole.Train.Iterations == 0 && r.whole.Train.LagrangianStep == 0
 }
 
 // tolerance returns the square root of the loss at which a run ends. Given time, it is as low as rounding allows.
@@ -69,7 +82,7 @@ func (f *fit) complete(given problem.Stage) stage {
 	st := stage{tolerance: f.tolerance(), Stage: problem.Stage{
 		Optimizer:      cmp.Or(given.Optimizer, base.Optimizer, "auto"),
 		Precision:      cmp.Or(given.Precision, base.Precision),
-		Iterations:     cmp.Or(given.Iterations, base.Iterations),
+		Iterations:     int(math.Ceil(f.share * float64(cmp.Or(given.Iterations, base.Iterations)))),
 		Points:         cmp.Or(given.Points, base.Points),
 		BoundaryPoints: cmp.Or(given.BoundaryPoints, base.BoundaryPoints),
 		Batch:          cmp.Or(given.Batch, base.Batch, max(32, 384/f.stencilSize())),
@@ -77,6 +90,7 @@ func (f *fit) complete(given problem.Stage) stage {
 		LearningRate:   cmp.Or(given.LearningRate, base.LearningRate),
 		Schedule:       cmp.Or(given.Schedule, base.Schedule, "cosine"),
 		SquareRoot:     given.SquareRoot || base.SquareRoot,
+		Restarts:       cmp.Or(given.Restarts, base.Restarts),
 	}}
 	size := len(f.trial.weights)
 	if st.Points == 0 {
@@ -138,16 +152,16 @@ func (f *fit) firstWidth() int {
 	switch {
 	case optimizer == "adam" || optimizer == "soap" || optimizer == "auto" && train.Precision == "float32":
 		return f.wideWidth(f.clock.budget)
-	case (optimizer == "auto" || optimizer == "lm") && len(train.Stages) == 0 && train.Iterations == 0:
+	case (optimizer == "auto" || optimizer == "lm") && f.automatic():
 		return ladder[0]
 	}
 	return ladder[2]
 }
 
-// networks returns the settings of each network, with that width where they give none.
-func (f *fit) networks(width int) []problem.Network {
+// networkSettings returns those of each network, with that width where they give none.
+func networkSettings(system *problem.System, width int) []problem.Network {
 	var settings []problem.Network
-	for _, named := range f.system.Networks {
+	for _, named := range system.Networks {
 		n := named.Network
 		if n.Hidden == nil {
 			n.Hidden = slices.Repeat([]int{width}, depth)

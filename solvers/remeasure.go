@@ -37,7 +37,7 @@ func (f *fit) remeasure() error {
 		return s.sizes[diff.Field(field.Name)] == least*f.scales[field.Name].scale
 	}
 	f.measured = f.measures >= mostMeasures || len(f.system.Data) > 0 || !slices.ContainsFunc(f.system.Fields, smaller)
-	if f.measures == 1 && f.best.loss <= square(roughEnoughToMeasure) {
+	if f.measures == 1 && f.start == nil && f.best.loss <= square(roughEnoughToMeasure) {
 		f.reshape(s)
 	}
 	return nil

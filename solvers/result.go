@@ -27,8 +27,8 @@ type Result struct {
 	// Period is that of the networks' cycle in time, if they have one.
 	Period float64 `json:"period,omitempty"`
 
-	// Members and Spread are set for an ensemble. Its Loss and Terms are then root mean squares over the members kept,
-	// and its History, Stages and Networks are those of the first.
+	// Members and Spread are set for an ensemble. Its Loss and Terms are then averages over the members kept,
+	// its Iterations and Weights are sums, and its Stop, History, Stages and Networks are those of the first.
 	Members []Member          `json:"members,omitempty"`
 	Spread  map[string]Spread `json:"spread,omitempty"`
 	// Spacings are the filters that were tried, if the spacing was "auto".
@@ -107,6 +107,8 @@ const (
 	Equation  TermKind = "equation"
 	Condition TermKind = "condition"
 	Data      TermKind = "data"
+	// Corner is an equation or condition in the term that train.corner_weight adds.
+	Corner TermKind = "corner"
 )
 
 // Term is one relation's, or one observed quantity's, part of the loss.

@@ -23,7 +23,7 @@ func (f *fit) retry(stuck bool) bool {
 		share = 0.1
 	)
 	a := &f.attempts
-	if !stuck || a.count > most || f.rung > 0 || f.best.loss < far || len(f.system.Data) > 0 || f.linear() {
+	if !stuck || f.start != nil || a.count > most || f.rung > 0 || f.best.loss < far || len(f.system.Data) > 0 || f.linear() {
 		return false
 	}
 	if a.trial == nil || f.best.loss < a.loss {

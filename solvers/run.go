@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
-	"time"
 
 	"github.com/jetpinn/jetpinn/internal/phase"
 	"github.com/jetpinn/jetpinn/kernels"
+	"github.com/jetpinn/jetpinn/nn"
 	"github.com/jetpinn/jetpinn/solvers/cluster"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
@@ -20,25 +20,37 @@ type run struct {
 	pool     *kernels.Pool
 	ranks    cluster.Cluster
 	clock    clock
-	// initial draws weights, and random draws training points.
+	// initial draws weights, and random draws training points from source.
 	initial, random *rand.Rand
+	source          *rand.PCG
+
+	// These are the task's.
+	start  *nn.Model
+	share  float64
+	doubts columns
+
+	keeper      keeper
+	interrupted bool
+	shared      [2]float64 // scratch for a tick
 
 	spots []columns // of each source, found once
 
 	iterations int
+	planned    int // stages, where the user has set them
 	stages     []Stage
 	history    history
 	conflicts  conflicts
 	terms      []float64 // scratch for a record
 }
 
-func newRun(ctx context.Context, system *problem.System, options Options, start time.Time) *run {
-	train := system.Train
+func (t *task) newRun(ctx context.Context) *run {
+	train, streams := t.system.Train, uint64(streamsPerMember*t.member) //nolint:gosec // Members count from 0.
+	source := rand.NewPCG(train.Seed, streams+streamTraining)
 	return &run{
-		ctx: ctx, whole: system, progress: options.Progress, pool: kernels.NewPool(options.Threads),
-		ranks:   cmp.Or[cluster.Cluster](options.Cluster, cluster.Alone{}),
-		clock:   clock{start: start, real: options.Time > 0, budget: cmp.Or(max(options.Time.Seconds(), 0), train.Effort, defaultEffort)},
-		initial: newRandom(train.Seed, streamWeights), random: newRandom(train.Seed, streamTraining),
+		ctx: ctx, whole: t.system, progress: t.Progress, pool: kernels.NewPool(t.Threads), ranks: t.Cluster,
+		clock:   clock{start: t.began, real: t.Time > 0, budget: cmp.Or(max(t.Time.Seconds(), 0), t.share*cmp.Or(train.Effort, defaultEffort))},
+		initial: newRandom(train.Seed, streams+streamWeights), random: rand.New(source), source: source,
+		start: t.Start, share: t.share, doubts: t.doubts, keeper: keeper{store: t.store, name: t.name},
 	}
 }
 
@@ -83,12 +95,15 @@ func (r *run) result(fits []*fit, end ending) (*Result, error) {
 	if r.hasConflict() {
 		result.Conflict = r.conflicts.summary()
 	}
-	if last.cycle != nil && !last.cycle.guessed {
+	if last.cycle != nil && !last.cycle.guessed && r.start == nil {
 		result.Period = last.cycle.period(last.trial.weights[len(last.trial.weights)-1])
 	}
 	last.estimateUnknowns(result)
 	if err := judge(result, fits); err != nil {
 		return nil, err
+	}
+	if r.keeper.trouble != "" {
+		result.Warnings = append(result.Warnings, r.keeper.trouble)
 	}
 	if err := result.score(); err != nil {
 		return nil, err

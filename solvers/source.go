@@ -25,6 +25,8 @@ type source struct {
 
 	group grouping // nil unless the relations are filtered, or hold integrals
 
+	atCorners bool // it is a part of the corner term
+
 	// spots, if not nil, are where a narrow source lies. Some points gather about them.
 	spots columns
 
@@ -75,6 +77,8 @@ const (
 	streamScore
 	streamVerdict
 	streamCorners
+	// An ensemble's members have their own weights and training points, so many streams apart.
+	streamsPerMember = 64
 )
 
 func newRandom(seed uint64, stream uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, stream)) }
@@ -119,7 +123,11 @@ func gatherSources(system *problem.System) ([]*source, []DataUse, error) {
 	for _, term := range system.Conditions {
 		sources = append(sources, placeSource(system, Condition, term))
 	}
-	sources = append(sources, observed...)
+	corners, err := cornerSources(system)
+	if err != nil {
+		return nil, nil, err
+	}
+	sources = slices.Concat(sources, corners, observed)
 
 	for _, s := range sources {
 		for _, r := range s.relations {

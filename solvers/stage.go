@@ -22,8 +22,8 @@ type stage struct {
 	tolerance float64
 	// automatic marks the stages that the solver has planned, which are reported as one.
 	automatic bool
-	// slow, if set, is asked after each validation whether progress is too slow to go on.
-	slow func(iteration int) bool
+	// slow, if set, is asked after each validation whether that recent gain is too little to go on.
+	slow func(gain float64) bool
 }
 
 // stochastic reports whether the stage takes a fresh batch at every step.
@@ -49,11 +49,12 @@ type session struct {
 	*fit
 	stage
 	training, validation, candidates *feed
-	optimizer                        optim.Optimizer
+	optimizer                        optimizer
 	setRate                          func(float64)
 
 	iteration           int
-	began               float64   // on the run's clock
+	pace                pace
+	began, wall         float64   // on the run's clock, and on the wall's
 	stepWork            float64   // the optimiser's own
 	validated, validate float64   // the work at the last validation, and of one
 	trained             []float64 // the mean squares on the training points at the last step
@@ -61,7 +62,10 @@ type session struct {
 
 // train runs a stage from the best weights so far, and leaves the best weights in f.trial.
 func (f *fit) train(st stage) (ending, error) {
-	wall := f.clock.wall()
+	if end, replayed := f.replay(st); replayed {
+		return end, nil
+	}
+	stop := f.tick()
 	if f.clock.real && f.affordsErrors() {
 		st.until = min(st.until, f.clock.budget-f.errorsCost())
 	}
@@ -69,6 +73,8 @@ func (f *fit) train(st stage) (ending, error) {
 	if err != nil {
 		return "", err
 	}
+	s.resume()
+	s.pause(stop, s)
 	s.pool.Label(phase.Sampling)
 	end, err := s.loop()
 	s.pool.Label(phase.Setup)
@@ -76,17 +82,19 @@ func (f *fit) train(st stage) (ending, error) {
 	if lm, ok := s.optimizer.(*optim.LevenbergMarquardt); ok {
 		f.damping = lm.Damping()
 	}
-	summary := Stage{st.Optimizer, st.Precision, len(f.trial.weights), s.training.size(), s.iteration, f.clock.wall() - wall, string(end)}
+	summary := Stage{st.Optimizer, st.Precision, len(f.trial.weights), s.training.size(), s.iteration, f.clock.wall() - s.wall, string(end)}
 	if last := len(f.stages) - 1; st.automatic && last >= 0 {
 		summary.Iterations, summary.Seconds = summary.Iterations+f.stages[last].Iterations, summary.Seconds+f.stages[last].Seconds
 		f.stages = f.stages[:last]
 	}
-	f.stages = append(f.stages, summary)
+	if f.stages = append(f.stages, summary); err == nil {
+		f.finish(st, end)
+	}
 	return end, err
 }
 
 func (f *fit) begin(st stage) (*session, error) {
-	s := &session{fit: f, stage: st, began: f.clock.now()}
+	s := &session{fit: f, stage: st, began: f.clock.now(), wall: f.clock.wall()}
 	if err := f.checkMemory(st.Optimizer, len(f.trial.weights)); err != nil {
 		return nil, err
 	}
@@ -106,6 +114,7 @@ func (f *fit) begin(st stage) (*session, error) {
 	if s.training.draw(f.random); s.redraw > 0 && f.damping > 0 {
 		s.training.drawByResidual(s.candidates, f.trial.weights, f.random)
 	}
+	s.count()
 	return s, nil
 }
 
@@ -133,10 +142,14 @@ func (s *session) counts() []int {
 
 // reweigh gives the objectives the relations' weights. Losses from before do not compare with those to come.
 func (s *session) reweigh() {
+	s.giveWeights()
+	s.conflicts.restart()
+}
+
+func (s *session) giveWeights() {
 	weights := s.weights()
 	s.training.objective.SetWeights(weights)
 	s.validation.objective.SetWeights(weights)
-	s.conflicts.restart()
 }
 
 // addPoints gives more points to each source whose residuals are far larger away from those that it has.
@@ -173,11 +186,12 @@ func (s *session) runDone() float64 {
 	if s.automatic {
 		return s.clock.now() / s.clock.budget
 	}
-	return (float64(len(s.stages)) + s.done()) / float64(max(1, len(s.system.Train.Stages)))
+	return (float64(len(s.stages)) + s.done()) / float64(max(1, s.planned))
 }
 
 func (s *session) loop() (ending, error) {
 	for s.best.loss > s.tolerance*s.tolerance {
+		s.pause(s.tick(), s)
 		end, err := s.step()
 		if err != nil {
 			return "", err
@@ -190,7 +204,7 @@ func (s *session) loop() (ending, error) {
 		if end == "" && !redrawing && (s.clock.work-s.validated)*checkShare < s.validate && s.iteration%500 != 0 {
 			continue
 		}
-		if s.check(); end == "" && s.slow != nil && s.slow(s.iteration) {
+		if s.check(); end == "" && s.slow != nil && s.slow(s.pace.gain(s.iteration, s.best.loss)) {
 			end = slowed
 		}
 		if end != "" && s.best.loss > s.tolerance*s.tolerance {
@@ -205,6 +219,7 @@ func (s *session) loop() (ending, error) {
 			s.addPoints()
 			s.training.drawByResidual(s.candidates, s.trial.weights, s.random)
 			s.optimizer.Refresh()
+			s.count()
 		}
 	}
 	return converged, nil
@@ -213,7 +228,7 @@ func (s *session) loop() (ending, error) {
 // step takes one iteration, unless the stage is over.
 func (s *session) step() (ending, error) {
 	switch {
-	case s.ctx.Err() != nil:
+	case s.interrupted:
 		return interrupted, nil
 	case s.Iterations > 0 && s.iteration >= s.Iterations:
 		return counted, nil

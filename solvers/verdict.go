@@ -46,7 +46,11 @@ func judge(result *Result, fits []*fit) error {
 	var worst *finding
 	for i := range findings {
 		n := &findings[i]
-		result.Terms = append(result.Terms, Term{n.name, n.kind, n.text, n.source.place, min(math.Sqrt(n.meanSquare), math.MaxFloat64), n.scale, n.weight})
+		kind := n.kind
+		if n.source.atCorners {
+			kind = Corner
+		}
+		result.Terms = append(result.Terms, Term{n.name, kind, n.text, n.source.place, min(math.Sqrt(n.meanSquare), math.MaxFloat64), n.scale, n.weight})
 		if warning := n.warning(len(fits[0].system.Data) > 0); warning != "" {
 			result.Warnings = append(result.Warnings, warning)
 		}

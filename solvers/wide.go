@@ -12,7 +12,7 @@ import (
 // that Levenberg-Marquardt could not afford networks that would.
 func (f *fit) outgrown() bool {
 	given := slices.ContainsFunc(f.system.Networks, func(n problem.NamedNetwork) bool { return n.Hidden != nil })
-	return f.system.Train.Optimizer != "lm" && !given && len(f.system.Data) > 0 && len(f.system.Coordinates) >= 3 && f.underfit() > largeUnderfit
+	return f.system.Train.Optimizer != "lm" && !given && f.start == nil && len(f.system.Data) > 0 && len(f.system.Coordinates) >= 3 && f.underfit() > largeUnderfit
 }
 
 // trainWide starts again with wide networks and a stochastic optimiser. If the data repeat in time, the networks see their phase too.
@@ -20,7 +20,7 @@ func (f *fit) trainWide(until float64) (ending, error) {
 	if f.cycle == nil {
 		f.cycle = findCycle(f.system, f.sources, true)
 	}
-	f.trial = f.newTrial(f.networks(f.wideWidth(until-f.clock.now())), firstSlope)
+	f.trial = f.newTrial(networkSettings(f.system, f.wideWidth(until-f.clock.now())), firstSlope)
 	st := f.complete(problem.Stage{Optimizer: "soap", Precision: cmp.Or(f.system.Train.Precision, "float32")})
 	st.until = until
 	return f.train(st)

@@ -39,7 +39,7 @@ func (s *source) timing(system *problem.System) (initial, lasting bool) {
 // evolves reports whether the problem is one of initial values, which can be solved a window at a time.
 func (f *fit) evolves() bool {
 	system, axis := f.system, timeAxis(f.system)
-	if axis < 0 || system.Coordinates[axis].Periodic || len(system.Data)+len(system.Unknowns) > 0 || f.scales == nil || system.Train.Windows == 1 {
+	if axis < 0 || system.Coordinates[axis].Periodic || len(system.Data)+len(system.Unknowns) > 0 || f.scales == nil || system.Train.Windows == 1 || system.Train.CornerWeight > 0 {
 		return false
 	}
 	for _, field := range system.Fields {

@@ -7,45 +7,62 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/jetpinn/jetpinn/solvers"
 )
 
 const (
-	resultsFolder  = "results"
-	previousFolder = "previous"
-	// claimFile marks a default folder while a run is writing to it.
-	claimFile = ".jetpinn-writing"
+	resultsFolder    = "results"
+	previousFolder   = "previous"
+	checkpointFolder = "checkpoint"
 )
 
-// destination is where a run's files go. No folder is made until there is a model to put in it.
-type destination struct {
-	explicit string // --out, if it was given
-	name     string // the problem's
-}
-
-// check finds out, before any time goes into training, whether the results could be written.
-func (d destination) check() error {
-	dir := d.explicit
-	if dir == "" {
-		dir = resultsFolder
+// claimFolder locks the folder for a run's files. Unless one is given, that is the first of results/NAME, results/NAME-2...
+// that holds no run, finished or under way; or, to resume, the last that holds a checkpoint.
+func claimFolder(given, name string, resume bool) (dir string, unlock func(), err error) {
+	base := filepath.Join(resultsFolder, name)
+	if given == "" && resume {
+		given = lastWithCheckpoint(base)
 	}
-	return checkWritable(dir)
-}
-
-// write stores the result, keeping any earlier run, and returns the folder used.
-func (d destination) write(p *process, result *solvers.Result) (string, error) {
-	if d.explicit != "" {
-		if err := makeRoom(p, d.explicit); err != nil {
-			return "", err
+	if given != "" {
+		unlock, err = lockFolder(given)
+		return given, unlock, err
+	}
+	for n := 1; ; n++ {
+		dir = numbered(base, n)
+		if _, err := os.Lstat(dir); err == nil && !isFolder(dir) || len(runFilesIn(dir)) > 0 {
+			continue
 		}
-		return d.explicit, writeFiles(d.explicit, result)
+		switch unlock, err = lockFolder(dir); {
+		case errors.Is(err, errLocked):
+		case err != nil || len(runFilesIn(dir)) == 0:
+			return dir, unlock, err
+		default: // Another run finished here between the look and the lock.
+			unlock()
+		}
 	}
-	dir, err := claim(filepath.Join(resultsFolder, d.name))
-	if err != nil {
-		return "", err
+}
+
+func numbered(base string, n int) string {
+	if n == 1 {
+		return base
 	}
-	return dir, errors.Join(writeFiles(dir, result), os.Remove(filepath.Join(dir, claimFile)))
+	return fmt.Sprintf("%s-%d", base, n)
+}
+
+// lastWithCheckpoint returns the highest-numbered of base, base-2... that has a checkpoint, or "".
+func lastWithCheckpoint(base string) (dir string) {
+	entries, _ := os.ReadDir(filepath.Dir(base)) // A folder that cannot be read has nothing to resume.
+	highest := 0
+	for _, entry := range entries {
+		suffix, _ := strings.CutPrefix(entry.Name(), filepath.Base(base)+"-")
+		n, _ := strconv.Atoi(suffix)
+		if n = max(n, 1); n > highest && solvers.HasCheckpoints(filepath.Join(numbered(base, n), checkpointFolder)) {
+			dir, highest = numbered(base, n), n
+		}
+	}
+	return dir
 }
 
 // checkWritable makes and removes a file in dir, or in the nearest folder above it that exists.
@@ -57,37 +74,11 @@ func checkWritable(dir string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// claim takes the first of base, base-2, base-3... that holds no run, finished or being written, by leaving claimFile in it.
-func claim(base string) (string, error) {
-	for n, dir := 2, base; ; n, dir = n+1, fmt.Sprintf("%s-%d", base, n) {
-		if _, err := os.Lstat(dir); err == nil && !isFolder(dir) || len(runFilesIn(dir)) > 0 {
-			continue
-		}
-		if err := os.MkdirAll(dir, 0o777); err != nil {
-			return "", err
-		}
-		mark, err := os.OpenFile(filepath.Join(dir, claimFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if errors.Is(err, fs.ErrExist) {
-			continue
-		}
-		if err != nil {
-			return "", err
-		}
-		if err := mark.Close(); err != nil || len(runFilesIn(dir)) == 0 {
-			return dir, err
-		}
-		// Another run finished here between the first look and the mark.
-		if err := os.Remove(mark.Name()); err != nil {
-			return "", err
-		}
-	}
-}
-
-// makeRoom makes dir, and moves whatever a run would overwrite there into dir/previous/N.
+// makeRoom moves whatever a run would overwrite in dir into dir/previous/N.
 func makeRoom(p *process, dir string) error {
 	earlier := runFilesIn(dir)
 	if len(earlier) == 0 {
-		return os.MkdirAll(dir, 0o777)
+		return nil
 	}
 	archive, err := nextArchive(filepath.Join(dir, previousFolder))
 	if err != nil {
@@ -122,9 +113,12 @@ func nextArchive(parent string) (string, error) {
 	return archive, os.Mkdir(archive, 0o777)
 }
 
-// runFilesIn lists, relative to dir, the files there that a run writes.
+// runFilesIn lists, relative to dir, the files there that a run writes. The checkpoint comes first: once that has moved, nothing resumes.
 func runFilesIn(dir string) []string {
 	var found []string
+	if solvers.HasCheckpoints(filepath.Join(dir, checkpointFolder)) {
+		found = append(found, checkpointFolder)
+	}
 	for _, name := range runFiles {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 			found = append(found, name)

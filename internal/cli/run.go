@@ -2,16 +2,20 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"runtime/pprof"
 	"syscall"
 	"time"
 
 	"github.com/jetpinn/jetpinn/internal/phase"
+	"github.com/jetpinn/jetpinn/nn"
 	"github.com/jetpinn/jetpinn/solvers"
+	"github.com/jetpinn/jetpinn/solvers/cluster"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
@@ -23,6 +27,10 @@ type runCommand struct {
 	threadsFlag
 	Time *time.Duration `placeholder:"30s" help:"Budget for the whole command, such as 30s, 5m or 1h30m."`
 	JSON bool           `help:"Print result.json alone on standard output."`
+
+	Resume          bool          `help:"Go on from the checkpoint in the results' folder, if it has one."`
+	CheckpointEvery time.Duration `placeholder:"30s" help:"Time between checkpoints (default: 30s)."`
+	Start           string        `placeholder:"MODEL" help:"Train on from this model's weights, in place of random ones."`
 	profileFlags
 }
 
@@ -31,12 +39,17 @@ func (*runCommand) Help() string {
 
 	jetpinn run poisson
 	jetpinn run flow.toml --time 5m --out flow-results
+	jetpinn run flow.toml --time 5m --out flow-results --resume
+	jetpinn run flow.toml --set constants.nu=0.005 --start flow-results/model.safetensors
 	jetpinn run kovasznay --seed 2 --set 'network.hidden=[24, 24]' --json`
 }
 
 func (c *runCommand) Validate() error {
 	if c.Time != nil && *c.Time <= 0 {
 		return fmt.Errorf("--time must be positive, not %v", *c.Time)
+	}
+	if c.CheckpointEvery < 0 {
+		return fmt.Errorf("--checkpoint-every must be positive, not %v", c.CheckpointEvery)
 	}
 	return c.checkThreads()
 }
@@ -53,32 +66,61 @@ func (c *runCommand) Run(p *process) error {
 	if len(stated.Data)+len(stated.Tests) > 0 {
 		debug.SetGCPercent(50) // Tables can be most of the heap, and cost little to collect, as they hold no pointers.
 	}
-	out := destination{explicit: c.Out, name: name}
-	if err := out.check(); err != nil {
+	options := solvers.Options{DataDir: c.Data, Threads: c.threads(), Cluster: p.cluster, CheckpointEvery: c.CheckpointEvery}
+	if c.Start != "" {
+		if options.Start, err = nn.Load(c.Start); err != nil {
+			return inputErrorf("--start: %w", err)
+		}
+	}
+	var dir string
+	if p.cluster.Rank() == 0 {
+		var unlock func()
+		if dir, unlock, err = claimFolder(c.Out, name, c.Resume); err != nil {
+			return err
+		}
+		defer unlock()
+		options.Ready = func() error { return c.prepare(p, dir) }
+	}
+	if err := cluster.Share(p.cluster, &dir, 0); err != nil {
 		return err
 	}
-	return c.profiled(p, func() error { return c.solveAndDeliver(p, stated, out) })
+	options.Checkpoints = filepath.Join(dir, checkpointFolder)
+	return c.profiled(p, func() error { return c.solveAndDeliver(p, stated, options, dir) })
 }
 
-func (c *runCommand) solveAndDeliver(p *process, stated *problem.Problem, out destination) error {
+// prepare clears the folder of an earlier run, unless this one goes on from that.
+func (c *runCommand) prepare(p *process, dir string) error {
+	if c.Resume && solvers.HasCheckpoints(filepath.Join(dir, checkpointFolder)) {
+		p.note("resuming from %s", filepath.Join(dir, checkpointFolder))
+		return nil
+	}
+	if c.Resume {
+		p.note("%s has no checkpoint, so the run starts afresh", dir)
+	}
+	return makeRoom(p, dir)
+}
+
+func (c *runCommand) solveAndDeliver(p *process, stated *problem.Problem, options solvers.Options, dir string) error {
 	ctx, release := untilSignal()
 	defer release()
 
-	result, err := c.solve(ctx, p, stated)
-	interrupted := err != nil && ctx.Err() != nil
+	result, err := c.solve(ctx, p, stated, options)
 	switch {
-	case interrupted && result == nil:
+	case result == nil && ctx.Err() != nil:
 		return interruption("interrupted before there was a model to save")
-	case err != nil && !interrupted:
+	case errors.Is(err, solvers.ErrResume), errors.Is(err, solvers.ErrStart):
+		return inputError{err}
+	case result == nil:
 		return err
+	case errors.Is(err, context.Canceled):
+		err = interruption("interrupted; the best model so far was saved, and --resume goes on from the checkpoint")
 	}
-	if err := c.deliver(p, out, result); err != nil {
-		return err
+	if p.cluster.Rank() == 0 {
+		if failure := c.deliver(p, dir, result); failure != nil {
+			return failure
+		}
 	}
-	if interrupted {
-		return interruption("interrupted; the best model so far was saved")
-	}
-	return nil
+	return err
 }
 
 // untilSignal returns a context that the first Ctrl-C or SIGTERM cancels. A second one kills the process.
@@ -93,10 +135,12 @@ type interruption string
 
 func (i interruption) Error() string { return string(i) }
 
-func (c *runCommand) solve(ctx context.Context, p *process, stated *problem.Problem) (*solvers.Result, error) {
-	progress := newProgress(p)
-	defer progress.close()
-	options := solvers.Options{DataDir: c.Data, Progress: progress.update, Threads: c.threads()}
+func (c *runCommand) solve(ctx context.Context, p *process, stated *problem.Problem, options solvers.Options) (*solvers.Result, error) {
+	if p.cluster.Rank() == 0 {
+		progress := newProgress(p)
+		defer progress.close()
+		options.Progress = progress.update
+	}
 	if c.Time != nil {
 		options.Time = solvingTime(*c.Time, time.Since(p.started))
 	}
@@ -111,9 +155,9 @@ func solvingTime(budget, spent time.Duration) time.Duration {
 }
 
 // deliver writes the run's files, and then its summary or its JSON.
-func (c *runCommand) deliver(p *process, out destination, result *solvers.Result) error {
+func (c *runCommand) deliver(p *process, dir string, result *solvers.Result) error {
 	pprof.SetGoroutineLabels(phase.Writing)
-	dir, err := out.write(p, result)
+	err := writeFiles(dir, result)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func TestRunWritesItsFilesAndASummary(t *testing.T) {
 	dir := filepath.Join("results", "decay")
 	wantText(t, stdout, "Stopped", "1-6-1", "u_t = -u", "Relative L2", dir)
 	wantText(t, stderr, "loss")
-	wantEntries(t, dir, "model.safetensors", "result.json", "history.csv", "report.html", "plots")
+	wantEntries(t, dir, "model.safetensors", "result.json", "history.csv", "report.html", "plots", "checkpoint")
 
 	var result solvers.Result
 	must(t, json.Unmarshal([]byte(read(t, dir+"/result.json")), &result))
@@ -178,14 +178,17 @@ func TestDefaultFoldersAreNumbered(t *testing.T) {
 }
 
 func TestClaimsAtOnceGetDifferentFolders(t *testing.T) {
-	base, dirs := filepath.Join(t.TempDir(), "run"), make([]string, 16)
+	workIn(t, nil)
+	dirs := make([]string, 16)
 	var group sync.WaitGroup
 	for i := range dirs {
 		group.Go(func() {
-			var err error
-			if dirs[i], err = claim(base); err != nil {
+			dir, unlock, err := claimFolder("", "run", false)
+			if dirs[i] = dir; err != nil {
 				t.Error(err)
+				return
 			}
+			t.Cleanup(unlock)
 		})
 	}
 	group.Wait()
@@ -198,12 +201,12 @@ func TestAnEarlierRunIsMovedAside(t *testing.T) {
 	workIn(t, map[string]string{"decay.toml": decay, "out/notes": "mine", "out/plots/sketch.png": "mine"})
 	runJSON(t, "decay.toml", "--out", "out", "--seed", "1")
 	jetpinn(t, exitBadInput, "run", "decay.toml", "--out", "out", "--set", "equations=['u_t = w']")
-	wantEntries(t, "out", "model.safetensors", "result.json", "history.csv", "report.html", "plots", "notes")
+	wantEntries(t, "out", "model.safetensors", "result.json", "history.csv", "report.html", "plots", "checkpoint", "notes")
 
 	runJSON(t, "decay.toml", "--out", "out", "--seed", "2")
 	_, stderr := jetpinn(t, exitOK, "run", "decay.toml", "--out", "out", "--seed", "3")
 	wantText(t, stderr, filepath.Join("out", "previous", "2"))
-	wantEntries(t, "out/previous/1", "model.safetensors", "result.json", "history.csv", "report.html", "plots")
+	wantEntries(t, "out/previous/1", "model.safetensors", "result.json", "history.csv", "report.html", "plots", "checkpoint")
 	for path, want := range map[string]string{
 		"previous/1/result.json": `"seed": 1`, "previous/2/result.json": `"seed": 2`, "result.json": `"seed": 3`,
 		"notes": "mine", "plots/sketch.png": "mine",

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,6 +33,17 @@ func summary(r *solvers.Result, dir string) []byte {
 		facts = append(facts, fmt.Sprintf("Windows\t%d, one after another in time", r.Windows))
 	}
 	page.table(facts...)
+	section(&page, "Filter spacing\tMisfit on held-out data", r.Spacings, func(s solvers.Spacing) string {
+		var steps []string
+		for _, name := range slices.Sorted(maps.Keys(s.Spacing)) {
+			steps = append(steps, fmt.Sprintf("%s = %.4g", name, s.Spacing[name]))
+		}
+		row := fmt.Sprintf("%s\t%.2e", cmp.Or(strings.Join(steps, ", "), "no filter"), s.Misfit)
+		if s.Chosen {
+			row += " (chosen)"
+		}
+		return row
+	})
 	section(&page, "Term\tResidual (RMS)\tPlace\tRelation", r.Terms, func(t solvers.Term) string {
 		return fmt.Sprintf("%s\t%.2e\t%s\t%s", brief(t.Name), t.RMS, brief(t.Place), brief(t.Text))
 	})
@@ -44,6 +56,9 @@ func summary(r *solvers.Result, dir string) []byte {
 			name += " (aligned)"
 		}
 		return fmt.Sprintf("%s\t%.2e\t%.2e\t%.2e\t%d", name, s.RMS, s.RelL2, s.Max, s.Points)
+	})
+	section(&page, "Spread of members\tRMS\tLargest", slices.Sorted(maps.Keys(r.Spread)), func(name string) string {
+		return fmt.Sprintf("%s\t%.2e\t%.2e", name, r.Spread[name].RMS, r.Spread[name].Max)
 	})
 	section(&page, "Unknown\tValue ± standard error", slices.Sorted(maps.Keys(r.Unknowns)), func(name string) string {
 		e := r.Unknowns[name]

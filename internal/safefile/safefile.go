@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -23,8 +24,18 @@ func Write(path string, data []byte) error {
 	return nil
 }
 
+const draftPrefix = ".draft-"
+
+// Sweep removes the drafts that killed writers have left in dir. Nobody may be writing there.
+func Sweep(dir string) {
+	drafts, _ := fs.Glob(os.DirFS(dir), draftPrefix+"*") // Only a malformed pattern fails.
+	for _, draft := range drafts {
+		_ = os.Remove(filepath.Join(dir, draft)) // It only takes up room.
+	}
+}
+
 func replace(path string, data []byte) error {
-	draft := filepath.Join(filepath.Dir(path), ".draft-"+rand.Text())
+	draft := filepath.Join(filepath.Dir(path), draftPrefix+rand.Text())
 	mode := os.FileMode(0o666)
 	old, err := os.Stat(path)
 	if err == nil {

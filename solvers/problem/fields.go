@@ -66,7 +66,7 @@ func (c *compiler) filter() error {
 	if err := c.faulted("filter", filter.validate(c.coordinateNames())); err != nil {
 		return err
 	}
-	if filter.Kind == "none" {
+	if filter.Kind == "none" || len(filter.Auto) == 0 {
 		filter.Auto = nil
 	}
 	if filter.Auto != nil && (len(c.problem.Data) == 0 || len(c.problem.Equations) == 0) {

@@ -2,7 +2,6 @@ package problem
 
 import (
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -104,7 +103,7 @@ func decodeFilter(n *node, k key, filter *Filter) error {
 	case spacing.kind != unstable.Table:
 		err = spacing.mismatch(k.child(name), `"auto", or a table such as { x = 0.1 }`)
 	default:
-		filter.Auto = slices.DeleteFunc(slices.Clone(spacing.names), func(axis string) bool { return !isAuto(spacing.get(axis)) })
+		filter.Auto = spacing.without(func(axis string) bool { return !isAuto(spacing.get(axis)) }).names
 		err = decodeInto(spacing.without(func(axis string) bool { return isAuto(spacing.get(axis)) }), k.child(name), &filter.Spacing)
 	}
 	if err != nil {

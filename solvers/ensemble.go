@@ -1,0 +1,122 @@
+package solvers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/jetpinn/jetpinn/nn"
+)
+
+// solveEnsemble trains the members side by side. In each further round they go on, with more points where they disagreed.
+func (t *task) solveEnsemble(ctx context.Context) (outcome, error) {
+	rounds := t.system.Train.SpreadRounds + 1
+	var last *ensemble
+	for round := 0; ; round++ {
+		members, err := t.sideBySide(ctx, t.system.Train.Ensemble, 1/float64(rounds-round), func(i int, member *task) {
+			member.name, member.member, member.share = fmt.Sprintf("member-%d-round-%d", i+1, round+1), i+round*t.system.Train.Ensemble, 1/float64(rounds)
+			if t.Start != nil {
+				member.Start = memberOf(t.Start, i%len(t.Start.Members))
+			}
+			if last != nil && last.members[i].Result != nil {
+				member.Start, member.doubts = last.members[i].Model, last.doubts
+			}
+		})
+		if err != nil {
+			return outcome{}, err
+		}
+		for i := 0; last != nil && i < len(members); i++ {
+			members[i].follow(last.members[i])
+		}
+		if last, err = newEnsemble(t.system, members); err != nil {
+			return outcome{}, err
+		}
+		if stopped, unsaved := anyInterrupted(members); stopped || round == rounds-1 {
+			out := outcome{last.result(), facts{Unsaved: unsaved}}
+			if out.Threads, out.Seconds = t.Threads, time.Since(t.began).Seconds(); stopped {
+				out.Stop = string(interrupted)
+			}
+			return out, out.score()
+		}
+	}
+}
+
+// follow makes a member's outcome count its earlier round too, which it falls back on if this one gave no model.
+func (o *outcome) follow(earlier outcome) {
+	switch {
+	case earlier.Result == nil:
+	case o.Result == nil:
+		o.Result, o.Scales = earlier.Result, earlier.Scales
+	default:
+		for i := range o.History {
+			o.History[i].Iteration, o.History[i].Seconds = o.History[i].Iteration+earlier.Iterations, o.History[i].Seconds+earlier.Seconds
+		}
+		o.History, o.Stages = slices.Concat(earlier.History, o.History), slices.Concat(earlier.Stages, o.Stages)
+		o.Iterations, o.Seconds = o.Iterations+earlier.Iterations, o.Seconds+earlier.Seconds
+	}
+}
+
+// result sums the members up. It is not yet scored.
+func (e *ensemble) result() *Result {
+	kept := e.kept()
+	sum := *kept[0]
+	sum.Model, sum.Spread, sum.Iterations, sum.Weights, sum.Loss = e.model, e.spread, 0, 0, 0
+	sum.Terms, sum.Warnings = slices.Clone(sum.Terms), append([]string{}, e.system.Warnings...)
+	for _, member := range kept {
+		sum.Weights, sum.Loss = sum.Weights+member.Weights, sum.Loss+member.Loss/float64(len(kept))
+	}
+	for j := range sum.Terms {
+		sum.Terms[j].RMS = 0
+		for _, member := range kept {
+			sum.Terms[j].RMS = min(math.Hypot(sum.Terms[j].RMS, member.Terms[j].RMS/math.Sqrt(float64(len(kept)))), math.MaxFloat64)
+		}
+	}
+	sum.Unknowns = pooledUnknowns(e.model, kept)
+
+	// The member that fared worst speaks for all.
+	worst := slices.MaxFunc(kept, func(a, b *Result) int {
+		return cmp.Or(cmp.Compare(len(a.Warnings), len(b.Warnings)), cmp.Compare(a.Loss, b.Loss))
+	})
+	sum.Verdict = fmt.Sprintf("The model is the mean of %d of %d members. Of the worst: %s", len(kept), len(e.members), worst.Verdict)
+	for i, member := range e.members {
+		m := Member{Number: i + 1, LeftOut: e.leftOut[i]}
+		if member.Result != nil {
+			m.Stop, m.Iterations, m.Loss, m.Errors = member.Stop, member.Iterations, member.Loss, member.Errors
+		}
+		sum.Members, sum.Iterations = append(sum.Members, m), sum.Iterations+m.Iterations
+		if m.LeftOut != "" {
+			sum.Warnings = append(sum.Warnings, fmt.Sprintf("member %d is left out: %s", m.Number, m.LeftOut))
+		}
+		for k := len(e.system.Warnings); member.Result == worst && k < len(worst.Warnings); k++ {
+			sum.Warnings = append(sum.Warnings, fmt.Sprintf("member %d: %s", m.Number, worst.Warnings[k]))
+		}
+	}
+	return &sum
+}
+
+// pooledUnknowns gives each unknown's mean. The variance between members adds to that from the noise, which they share.
+func pooledUnknowns(model *nn.Model, members []*Result) map[string]Estimate {
+	pooled := maps.Clone(members[0].Unknowns)
+	for _, name := range model.Unknowns {
+		var values, variances []float64
+		for _, member := range members {
+			estimate := member.Unknowns[name]
+			if values = append(values, estimate.Value); estimate.StdErr != nil {
+				variances = append(variances, square(*estimate.StdErr))
+			}
+		}
+		mean, spread := meanAndSpread(values)
+		estimate := Estimate{Value: mean}
+		if len(variances) == len(values) {
+			estimate.StdErr = new(math.Sqrt(stat.Mean(variances, nil) + square(spread)))
+		}
+		pooled[name] = estimate
+	}
+	return pooled
+}

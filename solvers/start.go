@@ -1,0 +1,139 @@
+package solvers
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/nn"
+	"github.com/jetpinn/jetpinn/solvers/problem"
+)
+
+// ErrStart is wrapped by the error for an Options.Start that does not fit the problem.
+var ErrStart = errors.New("cannot start from that model")
+
+// checkStart checks that the model, if there is one, has the system's coordinates, fields and kinds of network.
+func checkStart(system *problem.System, model *nn.Model) error {
+	if model == nil {
+		return nil
+	}
+	own := newModel(system)
+	if !slices.Equal(model.Coordinates(), own.Coordinates()) || !slices.Equal(model.Fields, own.Fields) {
+		return fmt.Errorf("%w: it gives %s from %s, and the problem %s from %s", ErrStart, strings.Join(model.Fields, ", "),
+			strings.Join(model.Coordinates(), ", "), strings.Join(own.Fields, ", "), strings.Join(own.Coordinates(), ", "))
+	}
+	for _, window := range slices.Concat(model.Members...) {
+		settings := networkSettings(system, window.Networks[0].Layers[0].Width)
+		for i, network := range window.Networks {
+			if len(settings) != len(window.Networks) || !reflect.DeepEqual(network.Layers, buildNetwork("", nil, settings[i]).Layers) {
+				return fmt.Errorf("%w: its networks are not those that the problem describes; give it the [network] that the model was trained with", ErrStart)
+			}
+			if axis := aperiodicAxis(system, network.Inputs); axis != "" {
+				return fmt.Errorf("%w: it does not have the problem's period in %s", ErrStart, axis)
+			}
+		}
+	}
+	return nil
+}
+
+// aperiodicAxis returns a periodic coordinate along which the inputs do not repeat, or "".
+func aperiodicAxis(system *problem.System, inputs []diff.Expr) string {
+	for _, c := range system.Coordinates {
+		for _, input := range inputs {
+			at := func(x float64) float64 {
+				return diff.Eval(input, func(leaf diff.Expr) float64 {
+					if leaf == diff.Coordinate(c.Name) {
+						return c.Min + x*(c.Max-c.Min)
+					}
+					return 1
+				})
+			}
+			if c.Periodic && math.Abs(at(0.3)-at(1.3)) > 1e-9 {
+				return c.Name
+			}
+		}
+	}
+	return ""
+}
+
+// startWindow returns the part of the model to start from that covers the fit's first time.
+func (f *fit) startWindow() *nn.Window {
+	windows, i := f.start.Members[0], 0
+	for i+1 < len(windows) && windows[i+1].From <= f.span.from {
+		i++
+	}
+	return &windows[i]
+}
+
+// startWindows returns a fit for each of the model's windows that lies in the problem's range of time.
+func (r *run) startWindows() (fits []*fit, err error) {
+	time := r.whole.Coordinates[timeAxis(r.whole)]
+	edges := []float64{time.Min}
+	for _, window := range r.start.Members[0][1:] {
+		if time.Min < window.From && window.From < time.Max {
+			edges = append(edges, window.From)
+		}
+	}
+	var before *fit
+	for i, to := range append(edges[1:], time.Max) {
+		if before, err = r.newFit(&window{span{edges[i], to}, before}); err != nil {
+			return nil, err
+		}
+		fits = append(fits, before)
+	}
+	return fits, nil
+}
+
+// startFrame is frame with the inputs and scaling of the model to start from, and its values of the unknowns.
+func (f *fit) startFrame() (inputs [][]diff.Expr, placed map[diff.Expr]diff.Expr, extras []string) {
+	window, placed := f.startWindow(), map[diff.Expr]diff.Expr{}
+	for _, network := range window.Networks {
+		inputs = append(inputs, network.Inputs)
+	}
+	fitted := map[diff.Expr]diff.Expr{} // the parameters behind the model's unknowns
+	for i, name := range window.Parameters {
+		if slices.Contains(f.start.Unknowns, name) {
+			fitted[diff.Variable(name)] = diff.Const(window.Weights[window.Offset(len(window.Networks))+i])
+		} else {
+			extras = append(extras, name)
+		}
+	}
+	for _, field := range f.system.Fields {
+		leaf := diff.Field(field.Name)
+		if placed[leaf] = window.Outputs[leaf]; field.Output != leaf {
+			placed[leaf] = cmp.Or(window.Inner[leaf], placed[leaf])
+		}
+		placed[leaf] = diff.Substitute(fitted, placed[leaf])[0]
+	}
+	for _, unknown := range f.system.Unknowns {
+		if value, ok := memberOf(f.start, 0).Unknown(unknown.Name); ok {
+			unknown.Start = min(max(value, unknown.Min), unknown.Max)
+		}
+		placed[diff.Variable(unknown.Name)] = bounded(unknown)
+	}
+	return inputs, placed, extras
+}
+
+// adopt gives the fit the networks of the model to start from.
+func (f *fit) adopt() {
+	window := f.startWindow()
+	width, size := window.Networks[0].Layers[0].Width, window.Offset(len(window.Networks))
+	f.trial = f.newTrial(networkSettings(f.system, width), firstSlope)
+	copy(f.trial.weights, window.Weights[:size])
+	for i, name := range f.trial.Parameters[len(f.system.Unknowns):] {
+		f.trial.weights[size+len(f.system.Unknowns)+i] = window.Weights[size+slices.Index(window.Parameters, name)]
+	}
+	if len(window.Networks[0].Inputs) > len(f.networkInputs(f.system.Networks[0])) {
+		// The model has polar inputs about corners, which the loss must allow for again.
+		f.best.loss = math.Inf(1)
+		f.findCorners(true)
+	}
+	for f.rung+1 < len(ladder) && ladder[f.rung+1] <= width {
+		f.rung++
+	}
+}
