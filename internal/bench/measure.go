@@ -11,24 +11,33 @@ import (
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/kernels"
 	"github.com/jetpinn/jetpinn/nn"
+	"github.com/jetpinn/jetpinn/solvers/cluster"
 )
 
 // Result is a workload's speed. Each time is a median.
 type Result struct {
 	Workload  string `json:"workload"`
 	Precision string `json:"precision"`
-	Threads   int    `json:"threads"`
+	Threads   int    `json:"threads"` // on each rank
+	Ranks     int    `json:"ranks"`
 	ISA       string `json:"isa"`
 
 	StepMS      float64 `json:"step_ms,omitempty"`      // one loss and its gradient
-	IterationMS float64 `json:"iteration_ms,omitempty"` // one step of Levenberg-Marquardt
+	IterationMS float64 `json:"iteration_ms,omitempty"` // one whole step of the optimiser
 	LatencyNS   float64 `json:"latency_ns,omitempty"`   // one point, on one thread
 	PointsPerS  float64 `json:"points_per_s,omitempty"` // a batch, on all threads
 
 	// SerialFraction is the share of a step or iteration that workers cannot share. It is measured on one thread only.
 	SerialFraction float64 `json:"serial_fraction,omitempty"`
+	// SerialMS is the mean time of that part, which every rank repeats. It leaves out messages.
+	SerialMS float64 `json:"serial_ms,omitempty"`
 
-	// GFLOPS counts only dense layers, JᵀJ and its factors. PeakGFLOPS is the threads' rate of multiply-adds in registers.
+	// The means for a step or iteration, on rank 0, of the messages between ranks. Their time includes waiting for slower ranks.
+	Messages     float64 `json:"messages,omitempty"`
+	MessageBytes float64 `json:"message_bytes,omitempty"`
+	MessageMS    float64 `json:"message_ms,omitempty"`
+
+	// GFLOPS counts only dense layers, JᵀJ and its factors. PeakGFLOPS is all the threads' rate of multiply-adds in registers.
 	GFLOPS     float64 `json:"gflops"`
 	PeakGFLOPS float64 `json:"peak_gflops"`
 	PeakShare  float64 `json:"peak_share"`
@@ -38,14 +47,24 @@ type Result struct {
 type meter struct {
 	threads int
 	length  time.Duration
+	// The same ranks twice: for the work that is timed, and for the meter's own messages.
+	work, own traffic
+}
+
+func newMeter(ranks cluster.Cluster, threads int, length time.Duration) *meter {
+	return &meter{threads, length, traffic{Cluster: ranks}, traffic{Cluster: ranks}}
 }
 
 // Measure times the workload for about that long, after a warm-up. With 0 threads it uses every CPU.
-func (w Workload) Measure(threads int, length time.Duration) (*Result, error) {
+// All the ranks must call it. They share out training, but each predicts on its own.
+func (w Workload) Measure(ranks cluster.Cluster, threads int, length time.Duration) (*Result, error) {
 	if threads == 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	m, r := &meter{threads, length}, &Result{Workload: w.Name, Threads: threads, ISA: kernels.Active().String()}
+	if w.alone {
+		ranks = cluster.Alone{}
+	}
+	m, r := newMeter(ranks, threads, length), &Result{Workload: w.Name, Threads: threads, Ranks: ranks.Size(), ISA: kernels.Active().String()}
 	if err := w.measure(m, w, r); err != nil {
 		return nil, err
 	}
@@ -60,10 +79,12 @@ func seconds(call func()) float64 {
 	return max(time.Since(start), 1).Seconds()
 }
 
-// repeat returns the seconds of each of as many calls as fit in that time, and at least one.
-func repeat(length time.Duration, call func()) (times []float64) {
-	for start := time.Now(); times == nil || time.Since(start) < length; {
-		times = append(times, seconds(call))
+// repeat returns the seconds of each of as many calls as fit in that time, and at least one. Rank 0's clock decides.
+func (m *meter) repeat(length time.Duration, call func()) (times []float64) {
+	for start, over := time.Now(), []float64{0}; over[0] == 0; m.own.Sum(over) {
+		if times = append(times, seconds(call)); m.own.Rank() == 0 && time.Since(start) >= length {
+			over[0] = 1
+		}
 	}
 	return times
 }
@@ -72,17 +93,23 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 
 // time returns the median seconds of a call.
 func (m *meter) time(call func()) float64 {
-	repeat(m.length/4, call)
-	return median(repeat(m.length, call))
+	m.repeat(m.length/4, call)
+	return median(m.repeat(m.length, call))
 }
 
-// serialFraction makes the call. With several threads, waiting would blur the figure, so it is 0.
-func (m *meter) serialFraction(call func()) float64 {
+// account takes some steps, and records their messages and serial time. With several threads, waiting would blur the latter, so it is 0.
+func (m *meter) account(r *Result, takeSteps func() (steps int)) {
+	m.work.tally, m.own.tally = tally{}, tally{}
+	var steps, total float64
+	call := func() { total = seconds(func() { steps = float64(takeSteps()) }) }
 	if m.threads == 1 {
-		return kernels.SerialFraction(call)
+		outside := kernels.SerialFraction(call)
+		serial := outside*total - m.work.seconds - m.own.seconds
+		r.SerialFraction, r.SerialMS = serial/(total-m.own.seconds), 1e3*serial/steps
+	} else {
+		call()
 	}
-	call()
-	return 0
+	r.Messages, r.MessageBytes, r.MessageMS = m.work.messages/steps, m.work.bytes/steps, 1e3*m.work.seconds/steps
 }
 
 // task is a function that a pool runs.
@@ -90,7 +117,7 @@ type task func(worker int)
 
 func (t task) Do(worker int) { t(worker) }
 
-// peak returns the GFLOP/s of all the threads together, in the best of some short bursts.
+// peak returns the GFLOP/s of all the threads of all ranks together, in the best of some short bursts.
 func (m *meter) peak(precision string) float64 {
 	const iterations = 400_000 // a millisecond or two
 	burst := kernels.For[float64]().Peak
@@ -99,12 +126,14 @@ func (m *meter) peak(precision string) float64 {
 	}
 	pool, flops := kernels.NewPool(m.threads), make([]float64, m.threads)
 	defer pool.Close()
-	best := slices.Min(repeat(m.length/5, func() { pool.Run(task(func(worker int) { flops[worker] = burst(iterations) })) }))
-	return floats.Sum(flops) / best / 1e9
+	best := slices.Min(m.repeat(m.length/5, func() { pool.Run(task(func(worker int) { flops[worker] = burst(iterations) })) }))
+	rate := []float64{floats.Sum(flops) / best / 1e9}
+	m.own.Sum(rate)
+	return rate[0]
 }
 
 func (m *meter) step(w Workload, r *Result) error {
-	b, precision, err := w.start(m.threads)
+	b, precision, err := w.start(&m.work, m.threads)
 	if err != nil {
 		return err
 	}
@@ -113,7 +142,10 @@ func (m *meter) step(w Workload, r *Result) error {
 	b.Gradient(gradient)
 	flops := b.Flops() - before
 	var each float64
-	r.SerialFraction = m.serialFraction(func() { each = m.time(func() { b.Gradient(gradient) }) })
+	m.account(r, func() (steps int) {
+		each = m.time(func() { b.Gradient(gradient); steps++ })
+		return steps
+	})
 	r.Precision, r.StepMS, r.GFLOPS = precision, 1e3*each, flops/each/1e9
 	return nil
 }
@@ -122,7 +154,7 @@ func (m *meter) step(w Workload, r *Result) error {
 const iterationsPerSecond = 60
 
 func (m *meter) iteration(w Workload, r *Result) error {
-	b, precision, err := w.start(m.threads)
+	b, precision, err := w.start(&m.work, m.threads)
 	if err != nil {
 		return err
 	}
@@ -131,10 +163,11 @@ func (m *meter) iteration(w Workload, r *Result) error {
 		return err
 	}
 	times, before := make([]float64, max(1, int(iterationsPerSecond*min(m.length.Seconds(), 2)))), b.Flops()
-	r.SerialFraction = m.serialFraction(func() {
+	m.account(r, func() int {
 		for i := 0; i < len(times) && err == nil; i++ {
 			times[i] = seconds(func() { err = b.Iterate() })
 		}
+		return len(times)
 	})
 	if err != nil {
 		return err
@@ -148,7 +181,7 @@ func prediction[T kernels.Float](m *meter, w Workload, r *Result) error {
 		batch = 100_000
 		calls = 1000 // of one point each, timed together because one is too quick for the clock
 	)
-	b, precision, err := w.start(1)
+	b, precision, err := w.start(&m.work, 1)
 	if err != nil {
 		return err
 	}

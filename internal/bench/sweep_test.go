@@ -8,12 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetpinn/jetpinn/solvers/cluster"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
 // timeStep reports the quickest loss and gradient on one thread, which other work on the machine moves least.
 func timeStep(b *testing.B, w Workload) {
-	run, precision, err := w.start(1)
+	run, precision, err := w.start(cluster.Alone{}, 1)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -25,12 +26,12 @@ func timeStep(b *testing.B, w Workload) {
 	rate := (run.Flops() - before) / float64(b.N) / least / 1e9
 	b.ReportMetric(1e9*least, "ns/op")
 	b.ReportMetric(rate, "GFLOP/s")
-	b.ReportMetric(100*rate/(&meter{1, 50 * time.Millisecond}).peak(precision), "%peak")
+	b.ReportMetric(100*rate/newMeter(cluster.Alone{}, 1, 50*time.Millisecond).peak(precision), "%peak")
 }
 
 func BenchmarkSteps(b *testing.B) {
 	for _, w := range Workloads {
-		if !strings.HasPrefix(w.Name, "lm-") && !strings.HasPrefix(w.Name, "predict-") {
+		if !strings.HasPrefix(w.Name, "lm-") && !strings.HasPrefix(w.Name, "adam-") && !strings.HasPrefix(w.Name, "predict-") {
 			b.Run(w.Name, func(b *testing.B) { timeStep(b, w) })
 		}
 	}

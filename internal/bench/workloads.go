@@ -12,6 +12,7 @@ import (
 
 	"github.com/jetpinn/jetpinn/cases"
 	"github.com/jetpinn/jetpinn/solvers"
+	"github.com/jetpinn/jetpinn/solvers/cluster"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
@@ -28,9 +29,12 @@ type Workload struct {
 	measure   func(*meter, Workload, *Result) error
 	// fields are those that a prediction asks for. The default is all.
 	fields []string
+	// alone marks work that ranks do not share.
+	alone bool
 }
 
 var (
+	adam   = []string{"train.optimizer=adam", "train.batch=6400"}
 	lm     = []string{"train.optimizer=lm", "train.square_root=false"}
 	resnet = []string{"network.kind=residual", "network.paths=[1, 4, 16]", "network.hidden=[20, 20, 20]"}
 )
@@ -43,10 +47,11 @@ var Workloads = []Workload{
 	{Name: "cylinder-mlp", load: loadOwn, problem: "cylinder-mlp", measure: (*meter).step},
 	{Name: "cylinder-fpde", load: loadOwn, problem: "cylinder-fpde", measure: (*meter).step},
 	{Name: "cylinder-resnet", load: loadOwn, problem: "cylinder-fpde", overrides: resnet, measure: (*meter).step},
+	{Name: "adam-cylinder-mlp", load: loadOwn, problem: "cylinder-mlp", overrides: adam, measure: (*meter).iteration},
 	{Name: "lm-poisson", load: cases.Load, problem: "poisson-paper", overrides: lm, measure: (*meter).iteration},
 	{Name: "lm-kovasznay", load: cases.Load, problem: "kovasznay-paper", overrides: lm, measure: (*meter).iteration},
-	{Name: "predict-cylinder-mlp", load: loadOwn, problem: "cylinder-mlp", measure: prediction[float32]},
-	{Name: "predict-kovasznay", load: cases.Load, problem: "kovasznay-paper", measure: prediction[float64], fields: []string{"u", "v"}},
+	{Name: "predict-cylinder-mlp", load: loadOwn, problem: "cylinder-mlp", measure: prediction[float32], alone: true},
+	{Name: "predict-kovasznay", load: cases.Load, problem: "kovasznay-paper", measure: prediction[float64], fields: []string{"u", "v"}, alone: true},
 }
 
 // Find returns the workload of that name.
@@ -70,7 +75,7 @@ func loadOwn(name string, overrides ...string) (*problem.Problem, error) {
 }
 
 // start returns the workload before its first step, and the precision that it trains in.
-func (w Workload) start(threads int) (b *solvers.Bench, precision string, err error) {
+func (w Workload) start(ranks cluster.Cluster, threads int) (b *solvers.Bench, precision string, err error) {
 	p, err := w.load(w.problem, w.overrides...)
 	if err != nil {
 		return nil, "", err
@@ -78,7 +83,7 @@ func (w Workload) start(threads int) (b *solvers.Bench, precision string, err er
 	if precision = p.Train.Precision; precision == "" {
 		precision = "float64"
 	}
-	b, err = solvers.NewBench(context.Background(), p, solvers.Options{Threads: threads})
+	b, err = solvers.NewBench(context.Background(), p, solvers.Options{Threads: threads, Cluster: ranks})
 	return b, precision, err
 }
 
@@ -93,8 +98,8 @@ type State struct {
 }
 
 // State evaluates the workload once.
-func (w Workload) State(threads int) (*State, error) {
-	b, _, err := w.start(threads)
+func (w Workload) State(ranks cluster.Cluster, threads int) (*State, error) {
+	b, _, err := w.start(ranks, threads)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func (c *benchCommand) Run(p *process) error {
 		workloads = []bench.Workload{w}
 	}
 	if c.State {
-		state, err := workloads[0].State(c.threads())
+		state, err := workloads[0].State(p.cluster, c.threads())
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ func (c *benchCommand) measure(p *process, workloads []bench.Workload) error {
 		if len(workloads) > 1 {
 			p.note("%d of %d: %s", i+1, len(workloads), w.Name)
 		}
-		result, err := w.Measure(c.threads(), c.Time)
+		result, err := w.Measure(p.cluster, c.threads(), c.Time)
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.Name, err)
 		}
@@ -75,7 +75,11 @@ func (c *benchCommand) measure(p *process, workloads []bench.Workload) error {
 	section(&page, "Workload\tPrecision\tMedian\tGFLOP/s\tPeak\tShare of peak", results, func(r *bench.Result) string {
 		return fmt.Sprintf("%s\t%s\t%s\t%.0f\t%.0f\t%.0f %%", r.Workload, r.Precision, speed(r), r.GFLOPS, r.PeakGFLOPS, 100*r.PeakShare)
 	})
-	page.table(fmt.Sprintf("Threads %d, %s", results[0].Threads, results[0].ISA))
+	machine := fmt.Sprintf("Threads %d, %s", results[0].Threads, results[0].ISA)
+	if results[0].Ranks > 1 {
+		machine += fmt.Sprintf(", on each of %d ranks", results[0].Ranks)
+	}
+	page.table(machine)
 	_, err := page.WriteTo(p.stdout)
 	return err
 }
