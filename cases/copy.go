@@ -12,11 +12,16 @@ import (
 )
 
 // Copy writes the named case into dir, with the data files that it names and their README, and
-// returns their paths, the problem file's first.
+// returns their paths, the problem file's first. The name may also be a study's, which is one file.
 //
 // It overwrites nothing. If a file is in the way, nothing is written and the error wraps fs.ErrExist.
 // An identical data file is not in the way, so cases that share data can share a folder.
-func Copy(name, dir string) ([]string, error) { return copyCase(embedded, name, dir) }
+func Copy(name, dir string) ([]string, error) {
+	if slices.Contains(StudyNames(), name) {
+		return copyCase(studies, name, dir)
+	}
+	return copyCase(embedded, name, dir)
+}
 
 func copyCase(files fs.FS, name, dir string) ([]string, error) {
 	sources, err := filesOf(files, name)

@@ -15,20 +15,29 @@ func (casesCommand) Run(p *process) error {
 	if err != nil {
 		return err
 	}
-	var rows []string
+	studies, err := cases.ListStudies()
+	if err != nil {
+		return err
+	}
+	var page page
+	page.table(listing(list)...)
+	page.table("Studies")
+	page.table(listing(studies)...)
+	if _, err := page.WriteTo(p.stdout); err != nil {
+		return err
+	}
+	p.note("\nTrain a case with \"jetpinn run NAME\" and a study with \"jetpinn study NAME\", or copy either out to edit with \"jetpinn init NAME DIR\".")
+	return nil
+}
+
+func listing(list []cases.Case) (rows []string) {
 	for _, c := range list {
 		rows = append(rows, c.Name+"\t"+c.Title)
 		for _, line := range wrap(c.Description, descriptionWidth) {
 			rows = append(rows, "\t  "+line)
 		}
 	}
-	var page page
-	page.table(rows...)
-	if _, err := page.WriteTo(p.stdout); err != nil {
-		return err
-	}
-	p.note("\nTrain one with \"jetpinn run NAME\", or copy it out to edit with \"jetpinn init NAME DIR\".")
-	return nil
+	return rows
 }
 
 // wrap breaks text, between words, into lines of about the width given.

@@ -11,7 +11,7 @@ import (
 )
 
 type initCommand struct {
-	Name string `arg:"" help:"A built-in case, as listed by \"jetpinn cases\"."`
+	Name string `arg:"" help:"A built-in case or study, as listed by \"jetpinn cases\"."`
 	Dir  string `arg:"" help:"The folder to copy it into. No file there is overwritten."`
 }
 
@@ -22,7 +22,7 @@ func (*initCommand) Help() string {
 }
 
 func (c *initCommand) Run(p *process) error {
-	if names := cases.Names(); !slices.Contains(names, c.Name) {
+	if names := append(cases.Names(), cases.StudyNames()...); !slices.Contains(names, c.Name) {
 		return inputErrorf("no built-in case is called %q%s", c.Name, suggestion(c.Name, names))
 	}
 	paths, err := cases.Copy(c.Name, c.Dir)
@@ -35,6 +35,10 @@ func (c *initCommand) Run(p *process) error {
 	if _, err := fmt.Fprintln(p.stdout, strings.Join(paths, "\n")); err != nil {
 		return err
 	}
-	p.note("\nEdit %s, then train it with \"jetpinn run\".", paths[0])
+	command := "run"
+	if slices.Contains(cases.StudyNames(), c.Name) {
+		command = "study"
+	}
+	p.note("\nEdit %s, then train it with \"jetpinn %s\".", paths[0], command)
 	return nil
 }
