@@ -16,7 +16,7 @@ import (
 
 // problemFlags say which problem a command works on.
 type problemFlags struct {
-	Problem string `arg:"" help:"A problem file, or the name of a built-in case."`
+	Problem string `arg:"" predictor:"problem" help:"A problem file, or the name of a built-in case."`
 
 	Set  []string `placeholder:"KEY=VALUE" sep:"none" help:"Override a key of the problem, by its dotted path. May be repeated."`
 	Data string   `placeholder:"DIR" help:"Folder searched first, by base name, for every data file and download."`

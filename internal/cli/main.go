@@ -41,6 +41,8 @@ type commandLine struct {
 	Bench   benchCommand   `cmd:"" help:"Time training and prediction on fixed workloads, beside this machine's peak."`
 	Info    infoCommand    `cmd:"" help:"Show the version, and the instruction set in use."`
 
+	Completion completionCommand `cmd:"" help:"Print the line that makes bash, zsh or fish complete commands, flags and cases."`
+
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
@@ -74,7 +76,7 @@ func Run(args []string, stdout, stderr io.Writer, ranks cluster.Cluster) int {
 }
 
 func dispatch(args []string, p *process) error {
-	answered := false // by --help or --version
+	answered := false // by --help or --version, or to a shell
 	parser := kong.Must(&commandLine{},
 		kong.Name("jetpinn"),
 		kong.Description(description),
@@ -83,6 +85,9 @@ func dispatch(args []string, p *process) error {
 		kong.Exit(func(int) { answered = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
 	)
+	if answerShell(parser); answered {
+		return nil
+	}
 	command, err := parser.Parse(args)
 	if answered {
 		return nil
