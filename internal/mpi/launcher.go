@@ -1,8 +1,10 @@
 package mpi
 
 import (
+	"fmt"
 	"os"
 	"strconv"
+	"time"
 )
 
 // Launcher is what the program that started this process says about the job. Without one, the job has a single rank.
@@ -12,6 +14,9 @@ type Launcher struct {
 	name    string
 	openMPI bool // whether Open MPI is the likelier library
 }
+
+// deliveryTime is ample for a note to reach another rank, or for output to reach the launcher.
+const deliveryTime = 150 * time.Millisecond
 
 // Launched reads the launcher's environment.
 func Launched() Launcher {
@@ -31,4 +36,14 @@ func Launched() Launcher {
 		}
 	}
 	return Launcher{Size: 1, openMPI: pmix}
+}
+
+// Abandon is for a rank that Start has failed on, just before it exits. Other launchers take that exit as the end of the job, but MPICH's
+// would leave the other ranks waiting, so this sends it the abort command of the PMI-1 protocol.
+func Abandon(status int) {
+	if fd, err := strconv.Atoi(os.Getenv("PMI_FD")); err == nil {
+		time.Sleep(deliveryTime)
+		_, _ = fmt.Fprintf(os.NewFile(uintptr(fd), "PMI_FD"), "cmd=abort exitcode=%d\n", status) // There is no other way to try.
+		time.Sleep(deliveryTime)
+	}
 }

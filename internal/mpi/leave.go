@@ -10,8 +10,6 @@ import (
 
 const (
 	pollEvery = 2 * time.Millisecond
-	// deliveryTime is ample for a note to reach another rank, or for output to reach the launcher.
-	deliveryTime = 150 * time.Millisecond
 	// abortTime is ample for a launcher to end a job.
 	abortTime = 20 * time.Second
 )
