@@ -31,12 +31,12 @@ func claimFolder(given, name string, resume bool) (dir string, unlock func(), er
 	}
 	for n := 1; ; n++ {
 		dir = numbered(base, n)
-		if _, err := os.Lstat(dir); err == nil && !isFolder(dir) || len(runFilesIn(dir)) > 0 {
+		if _, err := os.Lstat(dir); err == nil && !isFolder(dir) || holdsRun(dir) {
 			continue
 		}
 		switch unlock, err = lockFolder(dir); {
 		case errors.Is(err, errLocked):
-		case err != nil || len(runFilesIn(dir)) == 0:
+		case err != nil || !holdsRun(dir):
 			return dir, unlock, err
 		default: // Another run finished here between the look and the lock.
 			unlock()
@@ -58,7 +58,7 @@ func lastWithCheckpoint(base string) (dir string) {
 	for _, entry := range entries {
 		suffix, _ := strings.CutPrefix(entry.Name(), filepath.Base(base)+"-")
 		n, _ := strconv.Atoi(suffix)
-		if n = max(n, 1); n > highest && solvers.HasCheckpoints(filepath.Join(numbered(base, n), checkpointFolder)) {
+		if n = max(n, 1); n > highest && hasCheckpoint(numbered(base, n)) {
 			dir, highest = numbered(base, n), n
 		}
 	}
@@ -74,15 +74,18 @@ func checkWritable(dir string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// makeRoom moves whatever a run would overwrite in dir into dir/previous/N.
-func makeRoom(p *process, dir string) error {
-	earlier := runFilesIn(dir)
+// setAside moves those files of an earlier run from dir into dir/previous/N.
+func setAside(p *process, dir string, earlier []string) (err error) {
 	if len(earlier) == 0 {
 		return nil
 	}
-	archive, err := nextArchive(filepath.Join(dir, previousFolder))
-	if err != nil {
-		return fmt.Errorf("cannot keep the earlier run: %w", err)
+	// A checkpoint is set aside before its run's results are, which then join it.
+	parent := filepath.Join(dir, previousFolder)
+	archive := filepath.Join(parent, strconv.Itoa(lastArchive(parent)))
+	if inside, _ := os.ReadDir(archive); earlier[0] == checkpointFolder || len(inside) != 1 || !hasCheckpoint(archive) {
+		if archive, err = nextArchive(parent); err != nil {
+			return fmt.Errorf("cannot keep the earlier run: %w", err)
+		}
 	}
 	for _, name := range earlier {
 		kept := filepath.Join(archive, name)
@@ -90,7 +93,7 @@ func makeRoom(p *process, dir string) error {
 			return fmt.Errorf("cannot keep the earlier run: %w", err)
 		}
 	}
-	p.note("moved the earlier run to %s", archive)
+	p.note("moved %s to %s", strings.Join(earlier[:min(len(earlier), len(runFiles))], ", "), archive)
 	return nil
 }
 
@@ -99,26 +102,28 @@ func nextArchive(parent string) (string, error) {
 	if err := os.MkdirAll(parent, 0o777); err != nil {
 		return "", err
 	}
-	entries, err := os.ReadDir(parent)
-	if err != nil {
-		return "", err
-	}
-	last := 0
+	archive := filepath.Join(parent, strconv.Itoa(lastArchive(parent)+1))
+	return archive, os.Mkdir(archive, 0o777)
+}
+
+func lastArchive(parent string) (last int) {
+	entries, _ := os.ReadDir(parent) // Making a folder there says what is wrong.
 	for _, entry := range entries {
 		if n, err := strconv.Atoi(entry.Name()); err == nil {
 			last = max(last, n)
 		}
 	}
-	archive := filepath.Join(parent, strconv.Itoa(last+1))
-	return archive, os.Mkdir(archive, 0o777)
+	return last
 }
 
-// runFilesIn lists, relative to dir, the files there that a run writes. The checkpoint comes first: once that has moved, nothing resumes.
+func hasCheckpoint(dir string) bool { return solvers.HasCheckpoints(filepath.Join(dir, checkpointFolder)) }
+
+// holdsRun reports whether dir has the results of a run, or the checkpoint of one.
+func holdsRun(dir string) bool { return hasCheckpoint(dir) || len(runFilesIn(dir)) > 0 }
+
+// runFilesIn lists, relative to dir, the files there that a run writes.
 func runFilesIn(dir string) []string {
 	var found []string
-	if solvers.HasCheckpoints(filepath.Join(dir, checkpointFolder)) {
-		found = append(found, checkpointFolder)
-	}
 	for _, name := range runFiles {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 			found = append(found, name)

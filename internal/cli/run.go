@@ -88,16 +88,17 @@ func (c *runCommand) Run(p *process) error {
 	return c.profiled(p, func() error { return c.solveAndDeliver(p, stated, options, dir) })
 }
 
-// prepare clears the folder of an earlier run, unless this one goes on from that.
+// prepare sets an earlier run's checkpoint aside, unless this run goes on from it. Results stay until there are new ones.
 func (c *runCommand) prepare(p *process, dir string) error {
-	if c.Resume && solvers.HasCheckpoints(filepath.Join(dir, checkpointFolder)) {
+	switch found := hasCheckpoint(dir); {
+	case found && c.Resume:
 		p.note("resuming from %s", filepath.Join(dir, checkpointFolder))
-		return nil
-	}
-	if c.Resume {
+	case found:
+		return setAside(p, dir, []string{checkpointFolder})
+	case c.Resume:
 		p.note("%s has no checkpoint, so the run starts afresh", dir)
 	}
-	return makeRoom(p, dir)
+	return nil
 }
 
 func (c *runCommand) solveAndDeliver(p *process, stated *problem.Problem, options solvers.Options, dir string) error {
@@ -157,6 +158,9 @@ func solvingTime(budget, spent time.Duration) time.Duration {
 // deliver writes the run's files, and then its summary or its JSON.
 func (c *runCommand) deliver(p *process, dir string, result *solvers.Result) error {
 	pprof.SetGoroutineLabels(phase.Writing)
+	if err := setAside(p, dir, runFilesIn(dir)); err != nil {
+		return err
+	}
 	err := writeFiles(dir, result)
 	if err != nil {
 		return err
