@@ -1,11 +1,14 @@
 package nn
 
 import (
+	"bufio"
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -67,7 +70,8 @@ func (m *Model) Save(path string) error {
 
 // Load reads a model file.
 func Load(path string) (*Model, error) {
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular(): // a pipe or a device has no size to check
@@ -75,11 +79,15 @@ func Load(path string) (*Model, error) {
 	case info.Size() > MaxFileBytes:
 		return nil, fmt.Errorf("%s is larger than %d bytes, the limit for a model", path, MaxFileBytes)
 	}
-	file, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	m, err := Decode(file)
+	defer func() { _ = file.Close() }()
+	if info, err = file.Stat(); err != nil { // Save may have replaced it since
+		return nil, err
+	}
+	m, err := read(file, info.Size())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -113,7 +121,11 @@ func (m *Model) encode() ([]byte, error) {
 		return nil, err
 	}
 	header, body := packTensors(m.tensors())
-	header[metadataKey] = metadata{formatName, strconv.Itoa(FormatVersion), string(description), digest(string(description), body)}
+	sum, err := digest(string(description), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	header[metadataKey] = metadata{formatName, strconv.Itoa(FormatVersion), string(description), sum}
 	return joinSafetensors(header, body)
 }
 
@@ -130,15 +142,18 @@ func (m *Model) GobDecode(file []byte) error {
 }
 
 // Decode reads a model from the bytes of its file, such as go:embed gives.
-func Decode(file []byte) (*Model, error) {
-	m, err := decode(file)
+func Decode(file []byte) (*Model, error) { return read(bytes.NewReader(file), int64(len(file))) }
+
+func read(file io.ReaderAt, size int64) (*Model, error) {
+	m, err := decode(io.NewSectionReader(file, 0, size))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the model: %w", err)
 	}
 	return m, nil
 }
 
-func decode(file []byte) (*Model, error) {
+// decode goes through the weights twice, so that a damaged file is never held in memory.
+func decode(file *io.SectionReader) (*Model, error) {
 	header, body, err := splitSafetensors(file)
 	if err != nil {
 		return nil, err
@@ -152,7 +167,9 @@ func decode(file []byte) (*Model, error) {
 	} else if version > FormatVersion {
 		return nil, fmt.Errorf("it has format version %d, and this jetpinn reads up to %d: upgrade jetpinn", version, FormatVersion)
 	}
-	if digest(meta.Model, body) != meta.Digest {
+	if sum, err := digest(meta.Model, body); err != nil {
+		return nil, err
+	} else if sum != meta.Digest {
 		return nil, errors.New("it is cut short or damaged: its checksum does not match")
 	}
 	m, err := readDescription(meta.Model)
@@ -163,19 +180,22 @@ func decode(file []byte) (*Model, error) {
 	for _, window := range slices.Concat(m.Members...) {
 		size += int64(window.Size()) * float64Bytes
 	}
-	if size != int64(len(body)) {
-		return nil, fmt.Errorf("it describes %d bytes of weights, but holds %d", size, len(body))
+	if size != body.Size() {
+		return nil, fmt.Errorf("it describes %d bytes of weights, but holds %d", size, body.Size())
 	}
 	for _, member := range m.Members {
 		for i := range member {
 			member[i].Weights = make([]float64, member[i].Size())
 		}
 	}
-	return m, unpackTensors(m.tensors(), header, body)
+	return m, unpackTensors(m.tensors(), header, bufio.NewReader(io.NewSectionReader(body, 0, size)))
 }
 
 // readDescription returns a model that lacks only its weights.
 func readDescription(description string) (*Model, error) {
+	if err := checkItems([]byte(description)); err != nil {
+		return nil, err
+	}
 	var stored storedModel
 	if err := json.Unmarshal([]byte(description), &stored); err != nil {
 		return nil, err
@@ -187,11 +207,10 @@ func readDescription(description string) (*Model, error) {
 	return m, m.validate()
 }
 
-func digest(description string, body []byte) string {
+func digest(description string, body io.Reader) (string, error) {
 	hash := sha256.New()
-	hash.Write([]byte(description))
-	hash.Write(body)
-	return hex.EncodeToString(hash.Sum(nil))
+	_, err := io.Copy(hash, io.MultiReader(strings.NewReader(description), body))
+	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
 // tensors returns named views of all the weights.
@@ -258,6 +277,9 @@ func spell(e diff.Expr) string {
 }
 
 func (s storedModel) restore() (*Model, error) {
+	if err := s.checkSizes(); err != nil {
+		return nil, err
+	}
 	m := &Model{s.Title, s.Axes, s.Fields, s.Unknowns, s.Definitions, s.Domain, make([][]Window, len(s.Members))}
 	for i, member := range s.Members {
 		for _, stored := range member {

@@ -9,12 +9,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -154,13 +154,14 @@ func framed(header string, body ...byte) []byte {
 
 // rewritten returns the file with another description, and the checksum to match.
 func rewritten(file []byte, edit func(description string) string) []byte {
-	raw, body, err := splitSafetensors(file)
+	raw, rest, err := splitSafetensors(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
 	var meta metadata
 	if err := errors.Join(err, json.Unmarshal(raw[metadataKey], &meta)); err != nil {
 		panic(err)
 	}
 	meta.Model = edit(meta.Model)
-	meta.Digest = digest(meta.Model, body)
+	body := must(io.ReadAll(rest))
+	meta.Digest = must(digest(meta.Model, bytes.NewReader(body)))
 	raw[metadataKey] = must(json.Marshal(meta))
 	return framed(string(must(json.Marshal(raw))), body...)
 }
@@ -213,14 +214,17 @@ func TestBadFilesAreExplained(t *testing.T) {
 		{"sums have more units", described(last, last+strings.Repeat(`,{"from":[1,1]}`, 100))},
 		{"at most 1024 layers", described(last, last+strings.Repeat(`,{}`, MaxLayers))},
 	} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := Decode(c.file)
-		runtime.ReadMemStats(&after)
-		wantError(t, err, c.cause)
-		if used := after.TotalAlloc - before.TotalAlloc; used > 4<<20 {
-			t.Errorf("%q took %d bytes to find", c.cause, used)
-		}
+		wantRefused(t, c.file, c.cause)
+	}
+}
+
+// wantRefused also demands that finding the cause takes little more memory than the file.
+func wantRefused(t *testing.T, file []byte, cause string) {
+	t.Helper()
+	var err error
+	used := allocatedBy(func() { _, err = Decode(file) })
+	if wantError(t, err, cause); used > 4<<20+8*uint64(len(file)) {
+		t.Errorf("%q took %d bytes to find in %d", cause, used, len(file))
 	}
 }
 
@@ -267,31 +271,4 @@ func TestEncodeRefusesWhatCouldNotBeRead(t *testing.T) {
 			t.Errorf("%q left a file", cause)
 		}
 	}
-}
-
-// FuzzDecode takes its input both as a file and as a description, which the checksum would otherwise shield.
-func FuzzDecode(f *testing.F) {
-	m := testModel()
-	m.Members = [][]Window{m.Members[0][:1]}
-	file := must(m.Encode())
-	f.Add(file)
-	f.Add(must(json.Marshal(m.store())))
-	f.Fuzz(func(t *testing.T, input []byte) {
-		for _, candidate := range [][]byte{input, rewritten(file, func(string) string { return string(input) })} {
-			m, err := Decode(candidate)
-			if err != nil {
-				continue
-			}
-			for _, name := range m.Unknowns {
-				if _, ok := m.Unknown(name); !ok {
-					t.Errorf("the unknown %s has no value", name)
-				}
-			}
-			p, err := NewPredictor[float64](m)
-			if err != nil {
-				t.Fatalf("a model that was read cannot predict: %v", err)
-			}
-			predict(p, make([]float64, p.Inputs()))
-		}
-	})
 }

@@ -32,8 +32,8 @@ type Window struct {
 	Weights []float64
 }
 
-// timeName is the coordinate that windows divide.
-const timeName = "t"
+// TimeName is the coordinate that windows divide.
+const TimeName = "t"
 
 // Coordinates returns the names of the axes.
 func (m *Model) Coordinates() []string {
@@ -105,7 +105,7 @@ func (m *Model) validate() error {
 		return err
 	}
 	for _, member := range m.Members {
-		if len(member) == 0 || len(member) > 1 && !slices.Contains(m.Coordinates(), timeName) {
+		if len(member) == 0 || len(member) > 1 && !slices.Contains(m.Coordinates(), TimeName) {
 			return errors.New("a member needs one window, or several and time")
 		}
 		from := math.Inf(-1)
@@ -128,7 +128,7 @@ func (m *Model) validateGraph(g *Graph) error {
 	var outputs []string
 	for _, network := range g.Networks {
 		if err := network.validate(); err != nil {
-			return fmt.Errorf("network %q: %w", network.Name, err)
+			return fmt.Errorf("network %.60q: %w", network.Name, err)
 		}
 		outputs = append(outputs, network.Outputs()...)
 	}
@@ -148,7 +148,7 @@ func distinctNames(lists ...[]string) error {
 	names := slices.Sorted(slices.Values(slices.Concat(lists...)))
 	for i, name := range names {
 		if !diff.IsName(name) || i > 0 && name == names[i-1] {
-			return fmt.Errorf("the name %q is repeated or is not an identifier", name)
+			return fmt.Errorf("the name %.60q is repeated or is not an identifier", name)
 		}
 	}
 	return nil

@@ -1,7 +1,6 @@
 package nn
 
 import (
-	"errors"
 	"math"
 	"runtime"
 	"slices"
@@ -39,20 +38,22 @@ func CompilePredictor[T kernels.Float](m *Model, exprs ...diff.Expr) (*Predictor
 
 func compilePredictor[T kernels.Float](m *Model, exprs []diff.Expr, outputs int) (*Predictor[T], error) {
 	names := m.Coordinates()
-	p := &Predictor[T]{inputs: len(names), outputs: outputs, means: len(exprs), time: slices.Index(names, timeName)}
+	p := &Predictor[T]{inputs: len(names), outputs: outputs, means: len(exprs), time: slices.Index(names, TimeName)}
 	p.workspaces.inputs, p.workspaces.outputs = p.inputs, p.outputs
 	shares := make([]diff.Expr, len(exprs)) // of one member in the mean
 	for i, e := range exprs {
-		if e.Has(diff.KindNormal) {
-			return nil, errors.New("a prediction has no normal, so it cannot hold dn(), nx, ny or nz")
-		}
 		shares[i] = diff.Scale(1/float64(len(m.Members)), e)
 	}
-	for _, member := range m.Members {
+	members, err := m.Expand(shares...)
+	if err != nil {
+		return nil, err
+	}
+	memory := m.newMemory()
+	for _, member := range members {
 		windows := make([]compiledWindow[T], len(member))
 		for i := range member {
 			w := &windows[i]
-			if err := w.compile(&member[i], diff.Coordinates(names), shares); err != nil {
+			if err := w.compile(member[i], diff.Coordinates(names), memory); err != nil {
 				return nil, err
 			}
 			w.from, w.last = T(math.Inf(-1)), i == len(member)-1

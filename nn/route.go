@@ -1,9 +1,7 @@
 package nn
 
 import (
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/kernels"
@@ -29,20 +27,27 @@ type compiledWindow[T kernels.Float] struct {
 	next     []*route[T] // by the number of points left, up to a tile's: where the cheapest way through them starts
 }
 
-func (w *compiledWindow[T]) compile(window *Window, coordinates, exprs []diff.Expr) error {
-	graph, exprs := frozen(window, diff.Substitute(window.Outputs, diff.Unfiltered(exprs...)...))
-	if diff.Order(exprs...) > diff.MaxOrder {
-		return fmt.Errorf("this needs derivatives of a network beyond order %d", diff.MaxOrder)
-	}
-	weights := kernels.Alloc[T](len(window.Weights))
-	kernels.Convert(weights, window.Weights)
+func (w *compiledWindow[T]) compile(x Expansion, coordinates []diff.Expr, memory *budget) error {
+	graph, exprs := &Graph{Networks: x.Networks}, x.Exprs
+	weights := kernels.Alloc[T](len(x.Weights))
+	kernels.Convert(weights, x.Weights)
 	tile := NewPlan[T](graph, coordinates, exprs, false)
+	if err := memory.spend(int64(tile.rows) * kernels.RowBytes); err != nil {
+		return err
+	}
 	w.routes = []*route[T]{{plan: tile, weights: weights, capacity: kernels.Lanes[T](), cycles: tile.cycles()}}
 	var packed []T
 	for _, points := range packedPoints {
 		plan := newPlan[T](graph, coordinates, exprs, false, points)
 		if plan.cycles() >= tile.cycles() {
 			break
+		}
+		rows := plan.rows
+		if packed == nil {
+			rows += plan.packedSize / kernels.Lanes[T]()
+		}
+		if err := memory.spend(int64(rows) * kernels.RowBytes); err != nil {
+			return err
 		}
 		if packed == nil {
 			packed = plan.packWeights(weights)
@@ -58,19 +63,6 @@ func (w *compiledWindow[T]) covers(t T) bool {
 		return t >= w.from || math.IsNaN(float64(t))
 	}
 	return t >= w.from && t < w.to
-}
-
-// frozen returns a window's networks and the expressions with numbers in place of the parameters.
-func frozen(window *Window, exprs []diff.Expr) (*Graph, []diff.Expr) {
-	values, offset := map[diff.Expr]diff.Expr{}, window.Offset(len(window.Networks))
-	for i, name := range window.Parameters {
-		values[diff.Variable(name)] = diff.Const(window.Weights[offset+i])
-	}
-	networks := slices.Clone(window.Networks)
-	for i := range networks {
-		networks[i].Inputs = diff.Substitute(values, networks[i].Inputs...)
-	}
-	return &Graph{Networks: networks}, diff.Substitute(values, exprs...)
 }
 
 // cheapest returns, for each number of points up to a tile's, the first route of the cheapest series that takes them.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 )
@@ -17,6 +18,7 @@ const (
 	lengthBytes    = 8
 	float64Bytes   = 8
 	maxHeaderBytes = 16 << 20
+	valuesAtATime  = 4096
 )
 
 type tensorEntry struct {
@@ -57,29 +59,44 @@ func joinSafetensors(header map[string]any, body []byte) ([]byte, error) {
 		return nil, fmt.Errorf("it needs a header of %d bytes and %d of weights; the limits are %d, and %d in all",
 			len(text), len(body), maxHeaderBytes, MaxFileBytes)
 	}
+	if err := checkItems(text); err != nil {
+		return nil, err
+	}
 	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text, body), nil
 }
 
-func splitSafetensors(file []byte) (header map[string]json.RawMessage, body []byte, err error) {
-	if len(file) <= lengthBytes || file[lengthBytes] != '{' {
+// splitSafetensors reads the header, and nothing of the body.
+func splitSafetensors(file *io.SectionReader) (header map[string]json.RawMessage, body *io.SectionReader, err error) {
+	var start [lengthBytes + 1]byte
+	if _, err := file.ReadAt(start[:], 0); err != nil && !errors.Is(err, io.EOF) {
+		return nil, nil, err
+	}
+	if start[lengthBytes] != '{' {
 		return nil, nil, errors.New("it is not a safetensors file")
 	}
-	length, rest := binary.LittleEndian.Uint64(file), file[lengthBytes:]
-	if length > uint64(len(rest)) {
+	length := binary.LittleEndian.Uint64(start[:])
+	if length > uint64(file.Size()-lengthBytes) {
 		return nil, nil, errors.New("it is cut short or damaged: its header does not fit")
 	}
-	if length > maxHeaderBytes || len(file) > MaxFileBytes {
+	if length > maxHeaderBytes || file.Size() > MaxFileBytes {
 		return nil, nil, fmt.Errorf("it is too large: the limits are %d bytes of header, and %d in all", maxHeaderBytes, MaxFileBytes)
 	}
-	if err := json.Unmarshal(rest[:length], &header); err != nil {
+	text, end := make([]byte, length), lengthBytes+int64(length)
+	if _, err := file.ReadAt(text, lengthBytes); err != nil {
+		return nil, nil, err
+	}
+	if err := checkItems(text); err != nil {
+		return nil, nil, err
+	}
+	if err := json.Unmarshal(text, &header); err != nil {
 		return nil, nil, fmt.Errorf("its header is damaged: %w", err)
 	}
-	return header, rest[length:], nil
+	return header, io.NewSectionReader(file, end, file.Size()-end), nil
 }
 
 // unpackTensors fills the tensors from a body of just their size. The header must say that they lie
 // as packTensors lays them, since the checksum does not cover its entries.
-func unpackTensors(tensors []tensor, header map[string]json.RawMessage, body []byte) error {
+func unpackTensors(tensors []tensor, header map[string]json.RawMessage, body io.Reader) error {
 	start := 0
 	for _, t := range tensors {
 		end := start + len(t.values)*float64Bytes
@@ -88,8 +105,10 @@ func unpackTensors(tensors []tensor, header map[string]json.RawMessage, body []b
 			entry.Dtype != "F64" || !slices.Equal(entry.Shape, t.shape) || entry.Offsets != [2]int64{int64(start), int64(end)} {
 			return fmt.Errorf("it is damaged: it lacks the F64 tensor %s of shape %v at byte %d", t.name, t.shape, start)
 		}
-		if _, err := binary.Decode(body[start:end], binary.LittleEndian, t.values); err != nil {
-			return err
+		for values := range slices.Chunk(t.values, valuesAtATime) {
+			if err := binary.Read(body, binary.LittleEndian, values); err != nil {
+				return err
+			}
 		}
 		start = end
 	}

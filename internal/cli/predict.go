@@ -117,11 +117,8 @@ func (c *predictCommand) save(p *process, job *predict.Job, points predict.Point
 		if input, err := os.Stat(c.Points); err == nil && os.SameFile(old, input) {
 			return inputErrorf("--out: %s is the file of points", c.Out)
 		}
-		if !old.Mode().IsRegular() {
-			return inputErrorf("--out: %s exists, and is not a plain file", c.Out)
-		}
 	}
-	if err := checkWritable(filepath.Dir(c.Out)); err != nil {
+	if err := checkPlainFile("--out", c.Out); err != nil {
 		return err
 	}
 	ctx, release := untilSignal()
@@ -134,6 +131,14 @@ func (c *predictCommand) save(p *process, job *predict.Job, points predict.Point
 		p.note("wrote %s", path)
 	}
 	return err
+}
+
+// checkPlainFile finds out whether a flag's path could be written as a plain file.
+func checkPlainFile(flag, path string) error {
+	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
+		return inputErrorf("%s: %s exists, and is not a plain file", flag, path)
+	}
+	return checkWritable(filepath.Dir(path))
 }
 
 func warnOfOutside(p *process, job *predict.Job, names []string, total int) {

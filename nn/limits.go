@@ -1,0 +1,222 @@
+package nn
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/jetpinn/jetpinn/diff"
+	"github.com/jetpinn/jetpinn/kernels"
+)
+
+// Limits, far above real use, that keep a small file from asking for minutes or gigabytes.
+const (
+	maxAxes      = 32
+	maxNames     = 2048 // of fields and unknowns; and of a window's outputs and parameters
+	maxNameBytes = 256
+	maxNetworks  = 256     // in a window
+	maxItems     = 500_000 // of JSON, in the header and in the description
+	maxOperators = 400_000 // in all of a file's expressions
+	maxEffort    = 2_000_000
+	// spareBytes is the memory that a predictor may take beyond a multiple of its weights.
+	spareBytes = 256 << 20
+)
+
+// A budget is what is left of a limit, and the error for passing it.
+type budget struct {
+	left int64
+	over error
+}
+
+func (b *budget) spend(amount int64) error {
+	if b.left -= amount; b.left < 0 {
+		return b.over
+	}
+	return nil
+}
+
+// checkItems bounds what JSON would take to decode, where three bytes can stand for a hundred.
+func checkItems(text []byte) error {
+	if bytes.Count(text, []byte(",")) > maxItems {
+		return fmt.Errorf("it is too large: it lists more than %d items", maxItems)
+	}
+	return nil
+}
+
+var errOperators = fmt.Errorf("it is too large: its expressions have more than %d operators in all", maxOperators)
+
+// checkSizes looks at a description before any of it is parsed.
+func (s storedModel) checkSizes() error {
+	if len(s.Axes) > maxAxes {
+		return fmt.Errorf("it is too large: it has more than %d coordinates", maxAxes)
+	}
+	coordinates := (&Model{Axes: s.Axes}).Coordinates()
+	if err := checkNames(coordinates, s.Fields, s.Unknowns); err != nil {
+		return err
+	}
+	operators := &budget{maxOperators, errOperators}
+	for _, member := range s.Members {
+		for _, window := range member {
+			if err := window.checkSizes(operators); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func checkNames(lists ...[]string) error {
+	names := slices.Concat(lists...)
+	if len(names) > maxNames || slices.ContainsFunc(names, func(name string) bool { return len(name) > maxNameBytes }) {
+		return fmt.Errorf("it is too large: it has more than %d names, or one of more than %d bytes", maxNames, maxNameBytes)
+	}
+	return nil
+}
+
+func (s storedWindow) checkSizes(operators *budget) error {
+	if len(s.Networks) > maxNetworks {
+		return fmt.Errorf("it is too large: a window has more than %d networks", maxNetworks)
+	}
+	var texts []string
+	names := slices.Clone(s.Parameters)
+	for _, network := range s.Networks {
+		texts, names = append(texts, network.Inputs...), append(names, (&Network{Layers: network.Layers}).Outputs()...)
+	}
+	if err := checkNames(names); err != nil {
+		return err
+	}
+	for _, byName := range []map[string]string{s.Outputs, s.Inner} {
+		for _, text := range byName {
+			texts = append(texts, text)
+		}
+	}
+	for _, text := range texts {
+		if len(text) > diff.MaxLength {
+			return fmt.Errorf("it is too large: an expression is longer than %d bytes", diff.MaxLength)
+		}
+		if err := operators.spend(countOperators(text)); err != nil {
+			return err
+		}
+		if differentiatesExpression(text) {
+			return errors.New("it takes a derivative of something other than a network's output")
+		}
+	}
+	return nil
+}
+
+// countOperators counts brackets, commas, comparisons and the letters of a suffix such as _xx too, and the expression itself.
+func countOperators(text string) int64 {
+	count, suffix := int64(1), false
+	for _, r := range text {
+		if suffix = r == '_' || suffix && inName(r); suffix || r != ' ' && r != ')' && r != '.' && !inName(r) {
+			count++
+		}
+	}
+	return count
+}
+
+// differentiatesExpression finds any d, lap or dn but the d(name, ...) that spell writes.
+// The others are worked out as they are parsed, at a cost that their length does not show.
+func differentiatesExpression(text string) bool {
+	for {
+		before, after, found := strings.Cut(text, "(")
+		if !found {
+			return false
+		}
+		before = strings.TrimSpace(before)
+		switch before[len(strings.TrimRightFunc(before, inName)):] {
+		case "lap", "dn":
+			return true
+		case "d":
+			if !strings.HasPrefix(strings.TrimLeftFunc(after, inName), ",") {
+				return true
+			}
+		}
+		text = after
+	}
+}
+
+func inName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
+
+var errEffort = errors.New("this is too large to compile: ask for fewer or lower derivatives, or of fewer members and windows")
+
+// newEffort returns the budget of one Expand. Its unit is about one operation that is built or compiled.
+func newEffort() *budget { return &budget{maxEffort, errEffort} }
+
+func parts(exprs []diff.Expr) int64 {
+	return int64(len(exprs) + len(diff.Find(diff.KindOperation, exprs...)))
+}
+
+// differentiate charges for a derivative of the expressions.
+func (b *budget) differentiate(exprs []diff.Expr, along []string) error {
+	const growth = 4 // about the most, in one step
+	exprs = slices.Clone(exprs)
+	for step, coordinate := range along {
+		if err := b.spend(growth * parts(exprs)); err != nil || step == len(along)-1 {
+			return err
+		}
+		for i, e := range exprs {
+			if err := b.spend(parts(exprs[i : i+1])); err != nil { // D shares nothing between calls
+				return err
+			}
+			exprs[i] = diff.D(e, coordinate)
+		}
+	}
+	return nil
+}
+
+// compile charges for expressions that read so many network outputs. A plan goes through them again for each.
+func (b *budget) compile(exprs []diff.Expr, leaves int) error {
+	return b.spend(parts(exprs) * int64(1+leaves/16))
+}
+
+// carry charges for taking through a network the derivatives that the leaves need of it.
+func (b *budget) carry(network *Network, leaves []diff.Expr) error {
+	outputs, channels := network.Outputs(), map[string]bool{}
+	var include func(along []string) error
+	include = func(along []string) error {
+		key := strings.Join(along, ",")
+		if channels[key] {
+			return nil
+		}
+		channels[key] = true
+		// Each layer has code of its own for each channel, which doubles in length with the order.
+		err := cmp.Or(b.spend(parts(network.Inputs)+int64(len(network.Layers))<<len(along)), b.differentiate(network.Inputs, along))
+		for i := 0; i < len(along) && err == nil; i++ {
+			err = include(slices.Delete(slices.Clone(along), i, i+1))
+		}
+		return err
+	}
+	for _, leaf := range leaves {
+		if slices.Contains(outputs, leaf.Name()) {
+			if err := include(leaf.Along()); err != nil {
+				return err
+			}
+		}
+	}
+	units := int64(0)
+	for _, shape := range network.Shapes() {
+		units += int64(shape.Width)
+	}
+	if units*int64(len(channels))*kernels.RowBytes > 4*spareBytes {
+		return errMemory
+	}
+	return nil
+}
+
+var errMemory = errors.New("this needs too much memory: ask for fewer or lower derivatives, or of a smaller model")
+
+// newMemory returns the budget, in bytes, for a predictor's packed weights and one call's arenas.
+func (m *Model) newMemory() *budget {
+	memory := &budget{spareBytes, errMemory}
+	for _, member := range m.Members {
+		for _, window := range member {
+			memory.left += 2 * float64Bytes * int64(len(window.Weights))
+		}
+	}
+	return memory
+}
