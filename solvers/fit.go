@@ -72,6 +72,9 @@ func (r *run) newFit(w *window) (*fit, error) {
 	}
 	if f.system.Train.Scaling != "none" {
 		f.poles = append(smallHoles(f.whole), spotPoles(f.whole, f.sources)...)
+		if f.start != nil {
+			f.poles = append(f.poles, f.startPoles()...)
+		}
 	}
 	for _, s := range f.sources {
 		if f.relations = append(f.relations, s.relations...); s.kind == Equation && r.doubts != nil {

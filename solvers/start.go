@@ -45,15 +45,7 @@ func checkStart(system *problem.System, model *nn.Model) error {
 func aperiodicAxis(system *problem.System, inputs []diff.Expr) string {
 	for _, c := range system.Coordinates {
 		for _, input := range inputs {
-			at := func(x float64) float64 {
-				return diff.Eval(input, func(leaf diff.Expr) float64 {
-					if leaf == diff.Coordinate(c.Name) {
-						return c.Min + x*(c.Max-c.Min)
-					}
-					return 1
-				})
-			}
-			if c.Periodic && math.Abs(at(0.3)-at(1.3)) > 1e-9 {
+			if c.Periodic && math.Abs(evalWithin(system, input, "")-evalWithin(system, input, c.Name)) > 1e-9 {
 				return c.Name
 			}
 		}
@@ -128,12 +120,32 @@ func (f *fit) adopt() {
 	for i, name := range f.trial.Parameters[len(f.system.Unknowns):] {
 		f.trial.weights[size+len(f.system.Unknowns)+i] = window.Weights[size+slices.Index(window.Parameters, name)]
 	}
-	if len(window.Networks[0].Inputs) > len(f.networkInputs(f.system.Networks[0])) {
-		// The model has polar inputs about corners, which the loss must allow for again.
-		f.best.loss = math.Inf(1)
-		f.findCorners(true)
-	}
 	for f.rung+1 < len(ladder) && ladder[f.rung+1] <= width {
 		f.rung++
 	}
+}
+
+// startPoles returns the corners that the model to start from has polar inputs about, which the loss must allow for again.
+func (f *fit) startPoles() []pole {
+	at := func(e diff.Expr) float64 { return evalWithin(f.whole, e, "") }
+	return slices.DeleteFunc(f.corners(), func(p pole) bool {
+		want := at(p.features(f.whole)[0])
+		return !slices.ContainsFunc(f.startWindow().Networks[0].Inputs, func(input diff.Expr) bool { return math.Abs(at(input)-want) < 1e-7 })
+	})
+}
+
+// evalWithin returns an input's value at a point with no symmetry, which is a whole range further along the coordinate moved, if any.
+func evalWithin(system *problem.System, input diff.Expr, moved string) float64 {
+	return diff.Eval(input, func(leaf diff.Expr) float64 {
+		for axis, c := range system.Coordinates {
+			x := c.Min + (c.Max-c.Min)/math.Sqrt(float64(7+4*axis))
+			if c.Name == moved {
+				x += c.Max - c.Min
+			}
+			if c.Name == leaf.Name() {
+				return x
+			}
+		}
+		return 1
+	})
 }
