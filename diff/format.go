@@ -18,62 +18,93 @@ const (
 )
 
 // String returns e in the expression language, with every digit needed to read it back.
-func (e Expr) String() string { return e.format(bindsSum) }
-
-// format writes e, in brackets if it binds less tightly than its context.
-func (e Expr) format(context int) string {
-	text, binds := e.spell()
-	if binds < context {
-		return "(" + text + ")"
+// Shared parts are repeated, so the text can be exponentially long. Once it is past MaxLength,
+// and could not be read back, it is cut short and ends in an ellipsis.
+func (e Expr) String() string {
+	var w writer
+	if w.write(e, bindsSum); w.Len() > MaxLength {
+		w.WriteString("…")
 	}
-	return text
+	return w.String()
 }
 
-func (e Expr) spell() (text string, binds int) {
+type writer struct{ strings.Builder }
+
+// write adds e, in brackets if it binds less tightly than its context.
+func (w *writer) write(e Expr, context int) {
+	if w.Len() > MaxLength {
+		return
+	}
+	pieces, binds := e.spell()
+	if binds < context {
+		pieces = []piece{{"(", e, bindsSum}, {text: ")"}}
+	}
+	for _, p := range pieces {
+		if w.Len() <= MaxLength {
+			w.WriteString(p.text)
+		}
+		if p.operand != (Expr{}) {
+			w.write(p.operand, p.context)
+		}
+	}
+}
+
+// A piece is a text, and the operand that follows it, if any.
+type piece struct {
+	text    string
+	operand Expr
+	context int
+}
+
+func (e Expr) spell() (pieces []piece, binds int) {
 	n := e.node()
 	a, b := n.args[0], n.args[1]
 	switch n.kind {
 	case KindConstant:
 		value := math.Float64frombits(n.bits)
-		if text = strconv.FormatFloat(value, 'g', -1, 64); value < 0 {
-			return text, bindsProduct
+		if pieces = []piece{{text: strconv.FormatFloat(value, 'g', -1, 64)}}; value < 0 {
+			return pieces, bindsProduct
 		}
-		return text, bindsAtom
+		return pieces, bindsAtom
 	case KindNormal:
-		return "n" + n.name, bindsAtom
+		return []piece{{text: "n" + n.name}}, bindsAtom
 	case KindCoordinate, KindVariable, KindField:
-		return spellDerivative(n.name, e.Along()), bindsAtom
+		return []piece{{text: spellDerivative(n.name, e.Along())}}, bindsAtom
 	case KindBar:
-		return "bar(" + a.String() + ")", bindsAtom
+		return spellCall("bar", n.operands()), bindsAtom
 	}
 	switch n.op {
 	case kernels.OpAdd:
 		if c, _ := b.factor(); c < 0 {
-			return a.String() + " - " + Scale(-1, b).format(bindsProduct), bindsSum
+			return []piece{{"", a, bindsSum}, {" - ", Scale(-1, b), bindsProduct}}, bindsSum
 		}
-		return a.String() + " + " + b.format(bindsProduct), bindsSum
+		return []piece{{"", a, bindsSum}, {" + ", b, bindsProduct}}, bindsSum
 	case kernels.OpMul:
 		if a == Const(-1) {
-			return "-" + b.format(bindsProduct), bindsProduct
+			return []piece{{"-", b, bindsProduct}}, bindsProduct
 		}
 		if a.Kind() == KindConstant {
-			return a.String() + "*" + b.format(bindsProduct), bindsProduct
+			return []piece{{"", a, bindsSum}, {"*", b, bindsProduct}}, bindsProduct
 		}
-		return a.format(bindsProduct) + "*" + b.format(bindsPower), bindsProduct
+		return []piece{{"", a, bindsProduct}, {"*", b, bindsPower}}, bindsProduct
 	case kernels.OpDiv:
-		return a.format(bindsProduct) + "/" + b.format(bindsPower), bindsProduct
+		return []piece{{"", a, bindsProduct}, {"/", b, bindsPower}}, bindsProduct
 	case kernels.OpPow:
-		return a.format(bindsAtom) + "^" + b.format(bindsAtom), bindsPower
+		return []piece{{"", a, bindsAtom}, {"^", b, bindsAtom}}, bindsPower
 	case kernels.OpLess:
-		return a.String() + " < " + b.String(), bindsSum
+		return []piece{{"", a, bindsSum}, {" < ", b, bindsSum}}, bindsSum
 	case kernels.OpLessEqual:
-		return a.String() + " <= " + b.String(), bindsSum
+		return []piece{{"", a, bindsSum}, {" <= ", b, bindsSum}}, bindsSum
 	}
-	var args []string
-	for _, arg := range n.operands() {
-		args = append(args, arg.String())
+	return spellCall(functionName(n.op), n.operands()), bindsAtom
+}
+
+func spellCall(name string, args []Expr) []piece {
+	pieces := []piece{{name + "(", args[0], bindsSum}}
+	for _, arg := range args[1:] {
+		pieces = append(pieces, piece{", ", arg, bindsSum})
 	}
-	return functionName(n.op) + "(" + strings.Join(args, ", ") + ")", bindsAtom
+	return append(pieces, piece{text: ")"})
 }
 
 func spellDerivative(name string, along []string) string {

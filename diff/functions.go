@@ -56,7 +56,7 @@ func Integrate(measure float64, exprs ...Expr) []Expr {
 	}, exprs...)
 }
 
-func callable() []string { return append(slices.Sorted(maps.Keys(functions)), operators...) }
+var callable = append(slices.Sorted(maps.Keys(functions)), operators...)
 
 func functionName(op kernels.Op) string {
 	for name, f := range functions {
@@ -69,11 +69,12 @@ func functionName(op kernels.Op) string {
 
 // call reads the arguments of the function or operator that is named.
 func (p *parser) call(name token) Expr {
-	if !slices.Contains(callable(), name.text) {
+	if !slices.Contains(callable, name.text) {
+		p.failIfForeign(name)
 		if _, known := p.lookup(name, name.text); known {
 			p.fail(name, "%[1]s is not a function: write %[1]s alone, or %[1]s*(...) for a product", name.text)
 		}
-		p.fail(name, "unknown function %q%s", name.text, Suggestion(name.text, callable()))
+		p.fail(name, "unknown function %q%s", name.text, Suggestion(name.text, callable))
 	}
 	open := p.advance()
 	var args []Expr
@@ -149,10 +150,11 @@ func (p *parser) overSpace(name token, term func(coordinate string) Expr) Expr {
 // differentiate is D with the checks that a user's expression needs.
 func (p *parser) differentiate(at token, e Expr, along ...string) Expr {
 	for _, coordinate := range along {
+		p.spend(at, Operations(e))
 		if HasIntegral(e) && slices.Contains(p.scope.Integrated(), coordinate) {
 			p.fail(at, "an integral or a mean is taken over %s, so it has no derivative along it; differentiate inside it", coordinate)
 		}
-		if where, jumps := p.scope.jump(e, coordinate); jumps {
+		if where, jumps := p.jump(at, e, coordinate); jumps {
 			p.fail(at, "this differentiates a coefficient that jumps at %[1]s = %.6[2]g, which would lose the flux condition there; "+
 				`give each material a field and an equation of its own, and join them with a condition such as `+
 				`"%[1]s = %.6[2]g" = ["u1 = u2", "k1*dn(u1) = k2*dn(u2)"]`, coordinate, where)
@@ -161,9 +163,11 @@ func (p *parser) differentiate(at token, e Expr, along ...string) Expr {
 		if Order(e) > MaxOrder {
 			p.fail(at, "derivatives of a field go up to order %d", MaxOrder)
 		}
-		if len(Find(KindOperation, e)) > maxParts {
-			p.fail(at, "this derivative has more than %d operations", maxParts)
+		parts := Operations(e)
+		if parts > MaxParts {
+			p.fail(at, "this derivative has more than %d operations", MaxParts)
 		}
+		p.spend(at, parts)
 	}
 	return e
 }

@@ -10,18 +10,20 @@ import (
 
 // jump looks for a coefficient in e that jumps along a space coordinate, inside the axes' ranges.
 // A coefficient is a branch on position that stands with a field, or that is constant on each side.
-func (s *Scope) jump(e Expr, coordinate string) (where float64, found bool) {
+func (p *parser) jump(at token, e Expr, coordinate string) (where float64, found bool) {
+	s := p.scope
 	axis := s.Axes[s.axis(coordinate)]
 	if !axis.Space || axis.Min >= axis.Max {
 		return 0, false
 	}
 	for _, part := range Find(KindOperation, e) {
 		args, isBranch := part.is(kernels.OpSelect)
-		if !isBranch || args[0].Has(KindField) || !slices.Contains(Find(KindCoordinate, args[0]), Coordinate(coordinate)) {
+		if !isBranch || args[0].Has(KindField) {
 			continue
 		}
-		if e.Has(KindField) || D(part, coordinate) == zero {
-			if where, found = s.jumpOfBranch(args[0], args[1], args[2], axis); found {
+		p.spend(at, Operations(part))
+		if slices.Contains(Find(KindCoordinate, args[0]), Coordinate(coordinate)) && (e.Has(KindField) || D(part, coordinate) == zero) {
+			if where, found = s.jumpOfBranch(args[0], args[1], args[2], axis, func(work int) { p.spend(at, work) }); found {
 				return where, true
 			}
 		}
@@ -31,10 +33,11 @@ func (s *Scope) jump(e Expr, coordinate string) (where float64, found bool) {
 
 // jumpOfBranch follows random lines along the axis to where the condition changes, and compares the branches there.
 // A small inclusion meets few lines, so many are scanned, but only the first few that cross are looked at closely.
-func (s *Scope) jumpOfBranch(condition, yes, no Expr, along Axis) (where float64, found bool) {
+func (s *Scope) jumpOfBranch(condition, yes, no Expr, along Axis, spend func(work int)) (where float64, found bool) {
 	const lines, closeLooks, cells = 2048, 16, 127
 	random := rand.New(rand.NewPCG(1, 1))
 	condition, gap := Unfiltered(condition)[0], Sub(yes, no)
+	size := Operations(condition)
 	l := line{along: along, values: map[Expr]float64{}}
 	leaves, scanned := Find(leafKinds, condition, gap), Find(leafKinds, condition)
 	scanner, sides, columns := NewTabulator(scanned, []Expr{condition}), make([]float64, cells+1), make([][]float64, len(scanned))
@@ -46,6 +49,7 @@ func (s *Scope) jumpOfBranch(condition, yes, no Expr, along Axis) (where float64
 		positions[i] = along.Min + (along.Max-along.Min)*float64(i)/cells
 	}
 	for tried, crossed := 0, 0; tried < lines && crossed < closeLooks; tried++ {
+		spend(1 + size/16 + len(leaves)/16)
 		for _, leaf := range leaves {
 			l.values[leaf] = s.draw(leaf, random)
 		}
@@ -64,6 +68,7 @@ func (s *Scope) jumpOfBranch(condition, yes, no Expr, along Axis) (where float64
 			if sides[cell] == sides[cell+1] {
 				continue
 			}
+			spend(size)
 			if where, found = l.jumpBetween(condition, gap, positions[cell], positions[cell+1]); found {
 				return where, true
 			}

@@ -1,11 +1,15 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // SyntaxError is a mistake in the text of an expression.
@@ -32,6 +36,7 @@ const (
 	tokenNumber
 	tokenName
 	tokenSymbol
+	tokenExponent // a whole number in superscript
 )
 
 type token struct {
@@ -41,14 +46,36 @@ type token struct {
 }
 
 var (
-	numberPattern = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][-+−]?\d+)?`)
+	numberPattern = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][-+−–]?\d+)?`)
 	symbolPattern = regexp.MustCompile(`^(\*\*|<=|>=|==|(?s:.))`)
+	superscript   = regexp.MustCompile(`^[⁺⁻]?[⁰¹²³⁴-⁹]+`)
 
 	// respelled maps other spellings, most of them pasted from papers, to ours.
 	respelled = map[string]string{
-		"**": "^", "==": "=", "−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "∗": "*", "÷": "/", "≤": "<=", "≥": ">=",
+		"**": "^", "==": "=", "＝": "=", "＋": "+", "（": "(", "）": ")", "，": ",",
+		"−": "-", "–": "-", "—": "-", "‐": "-", "‑": "-", "‒": "-", "－": "-",
+		"·": "*", "⋅": "*", "∙": "*", "•": "*", "×": "*", "∗": "*", "÷": "/", "∕": "/", "⁄": "/",
+		"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=",
 	}
 )
+
+// Respell returns our spelling of a symbol, such as - for a dash.
+func Respell(symbol string) string { return cmp.Or(respelled[symbol], symbol) }
+
+// Spellings returns every way to write one of our symbols, the longest first.
+func Spellings(symbols ...string) []string {
+	all := slices.Clone(symbols)
+	for other, ours := range respelled {
+		if slices.Contains(symbols, ours) {
+			all = append(all, other)
+		}
+	}
+	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return all
+}
+
+// isGap also takes in the invisible characters that come with pasted text.
+func isGap(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
 
 func startsName(r rune) bool { return r == '_' || unicode.IsLetter(r) }
 func continuesName(r rune) bool {
@@ -57,24 +84,31 @@ func continuesName(r rune) bool {
 
 // scan returns the token at or after offset, and where it ends.
 func scan(text string, offset int) (token, int) {
-	rest := strings.TrimLeftFunc(text[offset:], unicode.IsSpace)
+	rest := strings.TrimLeftFunc(text[offset:], isGap)
 	offset = len(text) - len(rest)
 	if rest == "" {
 		return token{tokenEnd, "", offset}, offset
 	}
 	if number := numberPattern.FindString(rest); number != "" {
-		return token{tokenNumber, strings.ReplaceAll(number, "−", "-"), offset}, offset + len(number)
+		return token{tokenNumber, strings.Map(toMinus, number), offset}, offset + len(number)
 	}
 	if first, _ := utf8.DecodeRuneInString(rest); startsName(first) {
 		end := len(text) - len(strings.TrimLeftFunc(rest, continuesName))
 		return token{tokenName, text[offset:end], offset}, end
 	}
-	symbol := symbolPattern.FindString(rest)
-	end := offset + len(symbol)
-	if ours, ok := respelled[symbol]; ok {
-		symbol = ours
+	if raised := superscript.FindString(rest); raised != "" {
+		return token{tokenExponent, strings.Map(toMinus, norm.NFKC.String(raised)), offset}, offset + len(raised)
 	}
-	return token{tokenSymbol, symbol, offset}, end
+	symbol := symbolPattern.FindString(rest)
+	return token{tokenSymbol, Respell(symbol), offset}, offset + len(symbol)
+}
+
+// toMinus maps a character of a number, where only a minus can be other than ASCII.
+func toMinus(r rune) rune {
+	if r > unicode.MaxASCII {
+		return '-'
+	}
+	return r
 }
 
 // IsName reports whether text is an identifier: a letter or _, then letters, digits and _.

@@ -1,8 +1,10 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +17,9 @@ const (
 	MaxLength = 100_000 // bytes of text
 	MaxDepth  = 200     // nested brackets, signs, powers and named expressions
 	MaxOrder  = kernels.MaxDerivative - 1
-	maxParts  = 50_000 // distinct subexpressions of a derivative
+	MaxParts  = 50_000 // distinct operations of a derivative
+	// MaxWork bounds the time to read an expression. It counts symbols, and the parts of the result and of each derivative.
+	MaxWork = 500_000
 )
 
 // parser reads the grammar below by recursive descent. It reports a mistake by
@@ -23,7 +27,7 @@ const (
 //
 //	sum     = product {("+" | "-") product}
 //	product = signed {("*" | "/") signed}
-//	signed  = ("+" | "-") signed | atom ["^" signed]
+//	signed  = ("+" | "-") signed | atom ["^" signed | superscript]
 //	atom    = number | name | name "(" arguments ")" | "(" sum ")"
 type parser struct {
 	scope          *Scope
@@ -37,7 +41,23 @@ func (p *parser) fail(at token, format string, args ...any) {
 	panic(&SyntaxError{p.text, at.offset, fmt.Sprintf(format, args...), p.definition})
 }
 
+// spend counts work against the limit.
+func (p *parser) spend(at token, work int) {
+	if p.scope.work += work; p.scope.work > MaxWork {
+		p.fail(at, "the expressions are too large: with their constants and derivatives they have more than %d parts in all", MaxWork)
+	}
+}
+
+// whole reads a sum that the caller gets, and will go through part by part.
+func (p *parser) whole() Expr {
+	start := p.next
+	e := p.sum()
+	p.spend(start, Operations(e))
+	return e
+}
+
 func (p *parser) advance() token {
+	p.spend(p.next, 1)
 	p.previous = p.next
 	p.next, p.end = scan(p.text, p.end)
 	return p.previous
@@ -53,20 +73,26 @@ func (p *parser) accept(symbols ...string) bool {
 
 // unexpected explains the next token, which cannot follow a whole operand.
 func (p *parser) unexpected() {
+	p.failIfPrimed()
+	if p.next.kind == tokenSymbol {
+		p.failIfForeign(p.next)
+	}
 	switch t := p.next; {
 	case t.text == ")":
 		p.fail(t, "unbalanced bracket: this ) has no (")
-	case t.text == "'" || t.text == "′" || t.text == "″":
-		p.fail(t, "write derivatives with the coordinate, as u_x and u_xx, not with primes")
-	case t.text == "²" || t.text == "³":
-		p.fail(t, "write powers with ^, as in x^2")
+	case t.kind == tokenExponent:
+		p.fail(t, "a power of a power needs brackets, as in (x^2)^3")
+	case p.previous.kind == tokenNumber && fortranExponent.MatchString(p.text[t.offset:]):
+		p.fail(t, "write an exponent with e, as in 1.5e-3, and a product with *")
 	case t.kind != tokenSymbol || t.text == "(":
-		p.fail(t, "an operator is missing; for a product write %s*%s", p.previous.text, t.text)
+		p.fail(t, "an operator is missing; for a product write %s*%s", p.previous.text, cmp.Or(p.scope.respell(t.text), t.text))
 	case t.text == "=":
 		p.fail(t, "unexpected =: a relation has exactly one, and an expression none")
 	}
 	p.fail(p.next, "unexpected %q", p.next.text)
 }
+
+var fortranExponent = regexp.MustCompile(`^[dD][-+]?\d`)
 
 func (p *parser) finish() {
 	if p.next.kind != tokenEnd {
@@ -130,14 +156,22 @@ func (p *parser) signed() Expr {
 	if at := p.next; p.accept("^") {
 		return p.finite(at, Apply(kernels.OpPow, e, p.signed()))
 	}
+	if p.next.kind == tokenExponent {
+		at := p.advance()
+		return p.finite(at, Apply(kernels.OpPow, e, p.number(at)))
+	}
 	return e
+}
+
+func (p *parser) number(t token) Expr {
+	value, _ := strconv.ParseFloat(t.text, 64) // overflow gives Inf, which finite refuses
+	return p.finite(t, Const(value))
 }
 
 func (p *parser) atom() Expr {
 	switch t := p.advance(); {
 	case t.kind == tokenNumber:
-		value, _ := strconv.ParseFloat(t.text, 64) // overflow gives Inf, which finite refuses
-		return p.finite(t, Const(value))
+		return p.number(t)
 	case t.kind == tokenName && p.next.text == "(":
 		return p.call(t)
 	case t.kind == tokenName:
@@ -148,9 +182,8 @@ func (p *parser) atom() Expr {
 		return e
 	case t.kind == tokenEnd:
 		p.fail(t, "the expression ends where a number, a name or ( should follow")
-	case strings.ContainsAny(t.text, "∂∇∆"):
-		p.fail(t, "write derivatives as u_x, d(EXPR, x) or lap(EXPR), not with %s", t.text)
 	}
+	p.failIfForeign(p.previous)
 	p.fail(p.previous, "unexpected %q where a number, a name or ( should be", p.previous.text)
 	return Expr{}
 }

@@ -84,11 +84,11 @@ func wantMistake(t *testing.T, err error, text, cause string) *SyntaxError {
 func TestMistakes(t *testing.T) {
 	// ‸ marks where the error must point.
 	for marked, cause := range map[string]string{
-		"2‸x": "write 2*x", "2‸(x + 1)": "operator is missing", "u‸''": "not with primes", "x‸²": "write powers with ^",
-		"‸∇u": "lap(EXPR)", "sin‸(x": "never closed", "‸((x) + 1": "never closed", "(x)‸)": "has no (",
+		"2‸x": "write 2*x", "2‸(x + 1)": "operator is missing", "u‸''": "not with primes",
+		"‸∇u": "by components", "sin‸(x": "never closed", "‸((x) + 1": "never closed", "(x)‸)": "has no (",
 		"‸": "expression ends", "x +‸": "expression ends", "x * ‸/ y": `unexpected "/"`, "x ‸$ y": `unexpected "$"`,
 		"x ‸\xff": "unexpected", "u ‸= 0": "unexpected =", "sin(‸)": `unexpected ")"`,
-		"1 + ‸nuu": `did you mean "nu"`, "‸U": `did you mean "u"`, "‸u_z": "z is not a coordinate", "‸nz": "unknown name",
+		"1 + ‸nuu": `did you mean "nu*u" or "nu"`, "‸U": `did you mean "u"`, "‸u_z": "z is not a coordinate", "‸nz": "unknown name",
 		"‸nu_x": "unknown name", "‸sqr(x)": `did you mean "sqrt"`, "‸sin": "is a function", "‸u(x)": "not a function",
 		"‸sin(x, y)": "takes 1", "‸atan2(x)": "takes 2", "if(x‸, 1, 2)": "needs a comparison",
 		"‸d(u)": "then coordinates", "‸d(u, v)": "then coordinates", "‸bar(1 + bar(u))": "another bar",
@@ -153,6 +153,8 @@ func TestLimits(t *testing.T) {
 		"x" + strings.Repeat(" ", MaxLength): "longer than",
 	}
 	if !testing.Short() {
+		s.Definitions["wide"] = "d(" + nest("tan(x*", 30) + ", x, x)"
+		cases[strings.Repeat("wide_x + ", 2000)+"1"] = "parts in all"
 		cases["d("+nest("tan(x*", 30)+strings.Repeat(", x", 30)+")"] = "operations"
 	}
 	for text, cause := range cases {
@@ -192,6 +194,7 @@ func TestFormatRoundTrips(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	for _, text := range []string{
 		"u_t + d(u*u, x) - nu*lap(u)", "-x^-2**y/3e-1", "d(if(0 < x <= 1, dn(u), w)*u, x)", "bar(u)·atan2(π, min(x, y))", "2x'' + (",
+		"𝑢²·10⁻³ — ∂²u/∂x²", "∇²u + 2πx + uₓₓ",
 	} {
 		f.Add(text)
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -28,11 +29,15 @@ type Scope struct {
 	Variables []string
 	// Definitions are named expressions, which may use each other in any order.
 	Definitions map[string]string
+	// Cumulative makes MaxWork a limit on all that is parsed, and not on each text.
+	Cumulative bool
 
-	resolved map[string]Expr
-	pending  []string // definitions being parsed, outermost first
-	used     map[string]bool
-	depth    int
+	spellings map[string]string // the declared names, also by their plain forms
+	work      int
+	resolved  map[string]Expr
+	pending   []string // definitions being parsed, outermost first
+	used      map[string]bool
+	depth     int
 }
 
 var normalNames = []string{"nx", "ny", "nz"}
@@ -41,13 +46,13 @@ var normalNames = []string{"nx", "ny", "nz"}
 // that follows them, but their names are kept too, except for d, integral and mean.
 func Reserved(name string) bool {
 	return name == "pi" || name == "π" || slices.Contains(normalNames, name) ||
-		!slices.Contains(unreserved, name) && slices.Contains(callable(), name)
+		!slices.Contains(unreserved, name) && slices.Contains(callable, name)
 }
 
 // Parse reads an expression that has a value at each point, and so no integral. Its error is a *SyntaxError.
 func (s *Scope) Parse(text string) (e Expr, err error) {
 	err = s.parse(text, func(p *parser) {
-		if e = p.sum(); HasIntegral(e) {
+		if e = p.whole(); HasIntegral(e) {
 			p.fail(token{}, "this uses integral() or mean(), which only an equation or a condition may")
 		}
 	})
@@ -55,7 +60,7 @@ func (s *Scope) Parse(text string) (e Expr, err error) {
 }
 
 // Check returns what is wrong with an expression, which may hold integrals.
-func (s *Scope) Check(text string) error { return s.parse(text, func(p *parser) { p.sum() }) }
+func (s *Scope) Check(text string) error { return s.parse(text, func(p *parser) { p.whole() }) }
 
 // ParseRelation reads "left = right". Sides with [HasIntegral] must go through [Integrate] before any other use.
 func (s *Scope) ParseRelation(text string) (left, right Expr, err error) {
@@ -70,7 +75,7 @@ func (s *Scope) ParseComparison(text string) (left Expr, symbol string, right Ex
 
 func (s *Scope) parseSides(text string, symbols ...string) (left Expr, symbol string, right Expr, err error) {
 	err = s.parse(text, func(p *parser) {
-		left = p.sum()
+		left = p.whole()
 		if p.next.kind == tokenEnd {
 			p.fail(p.next, "two sides joined by %s are needed, as in u = 0", strings.Join(symbols, " or "))
 		}
@@ -78,7 +83,7 @@ func (s *Scope) parseSides(text string, symbols ...string) (left Expr, symbol st
 			p.unexpected()
 		}
 		symbol = p.previous.text
-		right = p.sum()
+		right = p.whole()
 	})
 	return left, symbol, right, err
 }
@@ -89,6 +94,9 @@ func (s *Scope) Used(name string) bool { return s.used[name] }
 func (s *Scope) parse(text string, read func(*parser)) (err error) {
 	if s.used == nil {
 		s.used, s.resolved = map[string]bool{}, map[string]Expr{}
+	}
+	if !s.Cumulative {
+		s.work = 0
 	}
 	defer func() {
 		s.pending, s.depth = nil, 0
@@ -136,6 +144,14 @@ func (s *Scope) axis(name string) int {
 	return slices.IndexFunc(s.Axes, func(axis Axis) bool { return axis.Name == name })
 }
 
+func (s *Scope) declared() []string {
+	names := slices.Concat(s.Fields, s.Variables, slices.Sorted(maps.Keys(s.Definitions)))
+	for _, axis := range s.Axes {
+		names = append(names, axis.Name)
+	}
+	return names
+}
+
 // name resolves a declared name, or failing that a derivative such as u_xt.
 func (p *parser) name(t token) Expr {
 	if e, ok := p.lookup(t, t.text); ok {
@@ -146,6 +162,9 @@ func (p *parser) name(t token) Expr {
 		base, letters := t.text[:cut], t.text[cut+1:]
 		if e, ok := p.lookup(t, base); ok {
 			along := strings.Split(letters, "")
+			for i, letter := range along {
+				along[i] = s.spelling(letter)
+			}
 			switch stray := slices.IndexFunc(along, func(letter string) bool { return s.axis(letter) < 0 }); {
 			case stray < 0 && e.Has(KindField|KindCoordinate):
 				return p.differentiate(t, e, along...)
@@ -156,22 +175,23 @@ func (p *parser) name(t token) Expr {
 			}
 		}
 	}
-	if slices.Contains(callable(), t.text) && t.text != "d" {
+	p.failIfForeign(t)
+	if slices.Contains(callable, t.text) && t.text != "d" {
 		p.fail(t, "%[1]s is a function: write %[1]s(...)", t.text)
 	}
-	known := slices.Concat(s.Fields, s.Variables, slices.Sorted(maps.Keys(s.Definitions)), []string{"pi"})
+	known := append(s.declared(), "pi")
 	for _, axis := range s.Axes {
-		known = append(known, axis.Name)
 		for _, field := range s.Fields {
 			known = append(known, Field(field, axis.Name).String(), Field(field, axis.Name, axis.Name).String())
 		}
 	}
-	p.fail(t, "unknown name %q%s", t.text, Suggestion(t.text, known))
+	p.fail(t, "unknown name %q%s", t.text, s.nameAdvice(t.text, known))
 	return Expr{}
 }
 
 func (p *parser) lookup(at token, name string) (Expr, bool) {
 	s := p.scope
+	name = s.spelling(name)
 	s.used[name] = true
 	if _, ok := s.Definitions[name]; ok {
 		return p.expand(at, name), true
@@ -219,13 +239,17 @@ func (p *parser) expand(at token, name string) Expr {
 // Nearest returns the candidate that word most likely misspells, or "" if none is near.
 func Nearest(word string, candidates []string) string {
 	const longest = 100 // the distance takes quadratic time
-	nearest, least := "", min((len(word)+2)/3, len(word)-1)+1
-	if len(word) > 3 {
+	length, folded := utf8.RuneCountInString(word), loose(word)
+	nearest, least := "", min((length+2)/3, length-1)+1
+	if length > 3 {
 		least = max(least, 3) // two letters swapped
 	}
 	for _, candidate := range candidates {
 		if max(len(word), len(candidate)) > longest {
 			continue
+		}
+		if loose(candidate) == folded {
+			return candidate
 		}
 		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); distance < least {
 			nearest, least = candidate, distance

@@ -33,6 +33,9 @@ func Find(kinds Kind, exprs ...Expr) []Expr {
 	return found
 }
 
+// Operations counts the distinct operations in the expressions.
+func Operations(exprs ...Expr) int { return len(Find(KindOperation, exprs...)) }
+
 // Order returns the highest order of a field's derivative in the expressions.
 func Order(exprs ...Expr) int {
 	order := 0
