@@ -88,7 +88,7 @@ const (
 	textCell
 )
 
-var missingWords = []string{"", "na", "n/a", "nan", "-nan", "+nan", "#n/a", "<na>", "null", "none", "missing", "-", "--", "–", "—"}
+var missingWords = []string{"", "na", "n/a", "nan", "-nan", "+nan", "-nan(ind)", "nan(ind)", "#n/a", "<na>", "null", "none", "missing", "-", "--", "–", "—"}
 
 // Fortran leaves out the letter when an exponent has three digits: 0.1234-100.
 var bareExponent = regexp.MustCompile(`^([+-]?[0-9]*\.[0-9]+)([+-][0-9]{3})$`)

@@ -95,6 +95,9 @@ func (f *File) addBlock(name string, b block) error {
 		return f.addComplex(name, b, imaginary)
 	}
 	number := b.number()
+	if b.kind == 'f' && b.size > 8 {
+		return f.addUnusable(name, "a long double, whose layout depends on the machine that wrote it (astype(float) converts it)")
+	}
 	if isText := b.size > 0 && (b.kind == 'S' || b.kind == 'U'); number == nil && !isText {
 		return f.addUnusable(name, "of a type other than integer, or real or complex up to double precision")
 	}

@@ -10,7 +10,12 @@ const signatureBytes = 1024
 
 const (
 	spreadsheetAdvice = "this is a spreadsheet; save the sheet as CSV, or run: soffice --headless --convert-to csv FILE"
-	hdf5Signature     = "\x89HDF\r\n\x1a\n"
+	hdf5Advice        = `this is an HDF5 or NetCDF-4 file; convert it with: python -c "import h5py, numpy; f = h5py.File('FILE'); a = {}; ` +
+		`f.visititems(lambda n, v: a.update({n.replace('/', '_'): v[()]} if hasattr(v, 'shape') else {})); numpy.savez('data.npz', **a)"`
+	netCDFAdvice = `this is a NetCDF-3 file; convert it with: python -c "import numpy, scipy.io; ` +
+		`f = scipy.io.netcdf_file('FILE', mmap=False, maskandscale=True); ` +
+		`numpy.savez('data.npz', **{n: numpy.ma.filled(v[...].astype(float), numpy.nan) for n, v in f.variables.items() if v.typecode() != 'c'})"`
+	hdf5Signature = "\x89HDF\r\n\x1a\n"
 )
 
 // foreignFormats are those that people try and we do not read.
@@ -19,7 +24,10 @@ var foreignFormats = []struct {
 	signature, advice string
 }{
 	{0, "MATLAB 7.3", "this is a MAT v7.3 file, which is HDF5; in MATLAB, run: s = load('FILE'); save('data.mat', '-struct', 's', '-v7')"},
-	{0, hdf5Signature, `this is an HDF5 or NetCDF-4 file; convert it with: python -c "import h5py, numpy; numpy.savez('data.npz', **h5py.File('FILE'))"`},
+	{0, hdf5Signature, hdf5Advice},
+	{512, hdf5Signature, hdf5Advice},
+	{0, "CDF\x01", netCDFAdvice},
+	{0, "CDF\x02", netCDFAdvice},
 	{0, "\xd0\xcf\x11\xe0", spreadsheetAdvice},
 	{0, "# Created by Octave", "this is Octave's text format; in Octave, run: load FILE; save -v7 data.mat"},
 	{0, "PAR1\x15", `this is a Parquet file; convert it with: python -c "import pandas; pandas.read_parquet('FILE').to_csv('data.csv')"`},

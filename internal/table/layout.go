@@ -194,7 +194,11 @@ func (t trial) headerAmong(above []row, head []record) (best row, found bool) {
 		used = max(used, filled(r.cells))
 	}
 	var bestScore []int
+	lastEqual := 0 // the index of the last row that scored as well as the best
 	for _, r := range above {
+		if t.lacksRowName(r, head) {
+			r = newRow(r.index, slices.Insert(slices.Clone(r.cells), 0, nil))
+		}
 		if t.delimiter == ' ' && len(r.cells) != t.width {
 			r = t.splitNames(r.index, head[r.index].text)
 		}
@@ -210,13 +214,32 @@ func (t trial) headerAmong(above []row, head []record) (best row, found bool) {
 		if fits {
 			score[0] = 1
 		}
-		// Of two equals, the first is the names and the second the units, unless a gap sets the first off as a title.
+		// Of equals, the first is the names and the rest are units, unless a gap or its wording makes the first a title.
 		order := slices.Compare(score, bestScore)
-		if order > 0 || order == 0 && r.index > best.index+1 {
+		if order > 0 || order == 0 && (r.index > lastEqual+1 || sentence.Match(head[best.index].text) && r.namesCoordinate()) {
 			best, bestScore, found = r, score, true
+		}
+		if order >= 0 {
+			lastEqual = r.index
 		}
 	}
 	return best, found && (best.numbers == 0 || t.textOnlyIn(best))
+}
+
+var sentence = regexp.MustCompile(`^\s*\p{Lu}\p{Ll}+(,? \p{Ll}{2,})+\s*$`)
+
+func (r row) namesCoordinate() bool {
+	return slices.ContainsFunc(r.cells, func(cell []byte) bool {
+		return slices.Contains([]string{"x", "y", "z", "t"}, strings.ToLower(withoutUnit(string(cell))))
+	})
+}
+
+// lacksRowName reports whether the row is a header as R writes it: quoted, with no name over the quoted names of the rows.
+func (t trial) lacksRowName(r row, head []record) bool {
+	quotes := func(r row) int { return bytes.Count(head[r.index].text, []byte{'"'}) / 2 }
+	first := t.body[0]
+	return len(r.cells) == t.width-1 && r.texts == len(r.cells) && quotes(r) == len(r.cells) &&
+		bytes.HasPrefix(head[first.index].text, []byte{'"'}) && quotes(first) < t.width && filled(first.cells) == t.width
 }
 
 // textOnlyIn reports whether all of a row's text stands over columns of numbers, as names do.

@@ -135,6 +135,9 @@ func (f *File) addRecords(name, list string, records block) error {
 	for strings.TrimSpace(list) != "" {
 		parts := npyField.FindStringSubmatch(list)
 		if parts == nil || strings.Contains(parts[3], "O") {
+			if name != "" { // in an archive, it must not spoil the rest
+				return f.addUnusable(name, "a structured array with nested fields or Python objects")
+			}
 			return errors.New("the structured array has nested fields or Python objects; save its columns with numpy.savez")
 		}
 		list = list[len(parts[0]):]
