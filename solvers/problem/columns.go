@@ -21,7 +21,7 @@ type formula struct {
 }
 
 // formulaWords finds names in backquotes, numbers, and names with any bracket that follows them.
-var formulaWords = regexp.MustCompile("`[^`]+`" + `|[\d.]+(?:[eE][-+−]?\d+)?|[\pL_][\pL\p{Nd}_₀-₉]*(?:\s*\()?`)
+var formulaWords = regexp.MustCompile("`[^`]+`" + `|[\d.]+(?:[eE][-+−–]?\d+)?|[\pL_][\pL\p{Nd}_₀-₉]*(?:\s*\()?`)
 
 func columnFormula(name string) formula {
 	leaf := diff.Variable(name)

@@ -35,6 +35,7 @@ type compiler struct {
 	names        map[string]bool // of relations and observations
 	weights      map[string]bool // the names that [weights] may use
 	free         []*geom.Region  // places that were given an empty list
+	kept         int64           // values of data and points
 }
 
 // Compile checks the problem, reads its data, and returns what a solver works from. It changes nothing in p.
@@ -44,11 +45,11 @@ func (p *Problem) Compile(ctx context.Context, options Options) (*System, error)
 		system: &System{Title: p.Title, Description: p.Description, Train: p.Train, Filter: p.Filter, source: p.source},
 	}
 	steps := []func() error{
-		c.declare, c.coordinates, c.unknowns, c.geometry, c.settings, c.fields, c.checkDataFolder,
+		c.checkCounts, c.declare, c.coordinates, c.unknowns, c.geometry, c.settings, c.checkNetworkSizes, c.fields, c.checkDataFolder,
 		func() error { return c.pointLists(ctx) },
-		c.relations, c.exact,
+		c.relations, c.checkPointCounts, c.exact,
 		func() error { return c.datasets(ctx) },
-		c.checkWeights, c.review,
+		c.checkCarried, c.checkWeights, c.review,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -96,7 +97,7 @@ func (c *compiler) declare() error {
 		name, role string
 	}
 	var all []declaration
-	c.early = &diff.Scope{Fields: p.Fields, Definitions: map[string]string{}}
+	c.early = &diff.Scope{Fields: p.Fields, Definitions: map[string]string{}, Cumulative: true}
 	for _, r := range p.Domain.Coordinates {
 		all = append(all, declaration{key("domain").child(r.Name), r.Name, "a coordinate"})
 		c.early.Axes = append(c.early.Axes, diff.Axis{Name: r.Name, Space: r.Name != "t"})
@@ -211,7 +212,7 @@ func (c *compiler) coordinates() error {
 	if len(c.early.Axes) == 0 {
 		return c.errorf("domain", "there are no coordinates: give each a range under [domain], as in x = [0, 1]")
 	}
-	c.scope = &diff.Scope{Fields: p.Fields, Variables: c.early.Variables, Definitions: c.early.Definitions}
+	c.scope = &diff.Scope{Fields: p.Fields, Variables: c.early.Variables, Definitions: c.early.Definitions, Cumulative: true}
 	space := 0
 	for i, r := range slices.Concat(p.Domain.Coordinates, p.Inputs) {
 		coordinate, k := Coordinate{Axis: c.early.Axes[i]}, key("domain").child(r.Name)

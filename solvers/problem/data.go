@@ -90,6 +90,9 @@ func (r *setReader) read(ctx context.Context) (Dataset, error) {
 		return set, err
 	}
 	rows := r.sample(usable)
+	if err := r.keep(r.key, len(rows), len(coordinates)+len(observed)); err != nil {
+		return set, err
+	}
 	for _, s := range coordinates {
 		set.Points = append(set.Points, gather(s.values, rows))
 	}
@@ -205,7 +208,7 @@ func wantedColumns(all []series, where [][]criterion) []string {
 
 // usableRows returns the picked rows that lie in the domain and hold a value, and counts the others.
 func (r *setReader) usableRows(set *Dataset, coordinates, observed []series, picked []bool, inDomain func(point []float64) bool) ([]int, error) {
-	var rows []int
+	rows := make([]int, 0, len(picked))
 	point, firstOutside := make([]float64, len(coordinates)), ""
 	for row, isPicked := range picked {
 		if !isPicked {
@@ -267,14 +270,18 @@ func (r *setReader) noisy(s series, usable []int) []float64 {
 		return s.values
 	}
 	values, random := slices.Clone(s.values), r.random("noise of "+s.name)
-	size := r.Noise * stat.PopStdDev(slices.DeleteFunc(gather(s.values, usable), math.IsNaN), nil)
+	size := r.Noise * stat.PopStdDev(slices.DeleteFunc(slices.Clone(gather(s.values, usable)), math.IsNaN), nil)
 	for _, row := range usable {
 		values[row] += size * random.NormFloat64()
 	}
 	return values
 }
 
+// gather returns the values of some rows, which are in order. If that is all of them, nothing is copied.
 func gather(values []float64, rows []int) []float64 {
+	if len(rows) == len(values) {
+		return values
+	}
 	gathered := make([]float64, len(rows))
 	for i, row := range rows {
 		gathered[i] = values[row]

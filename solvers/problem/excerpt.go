@@ -99,8 +99,7 @@ func (e excerpt) widen(err error) error {
 	return err
 }
 
-// comparisonSigns has the longer signs first, as split needs.
-var comparisonSigns = []string{"<=", ">=", "==", "!=", "≤", "≥", "≠", "<", ">", "="}
+var comparisonSigns = diff.Spellings("<=", ">=", "!=", "<", ">", "=")
 
 // A comparison is two sides and one of = != < <= > >=.
 type comparison struct {
@@ -110,11 +109,10 @@ type comparison struct {
 
 // comparisons reads a comparison, or a chain of them such as 0 < x < 1. It returns none if there is no sign.
 func (e excerpt) comparisons() []comparison {
-	respell := strings.NewReplacer("==", "=", "≤", "<=", "≥", ">=", "≠", "!=")
 	var chain []comparison
 	sides := e.split(comparisonSigns...)
 	for i, right := range sides[1:] {
-		chain = append(chain, comparison{sides[i], right, respell.Replace(sides[i].gap(right).String())})
+		chain = append(chain, comparison{sides[i], right, diff.Respell(sides[i].gap(right).String())})
 	}
 	return chain
 }

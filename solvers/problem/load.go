@@ -49,7 +49,7 @@ func Parse(name string, text []byte, files fs.FS, overrides ...string) (*Problem
 	if err != nil {
 		return nil, start.errorf("%v", err)
 	}
-	root, err := readTree(text, start)
+	root, err := readMended(text, start)
 	if err != nil {
 		return nil, err
 	}

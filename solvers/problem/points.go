@@ -73,8 +73,11 @@ func (r *setReader) readList(ctx context.Context) (*geom.List, error) {
 		return nil, err
 	}
 	rows = r.sample(rows)
+	if err := r.keep(r.key, len(rows), len(columns)+len(all)); err != nil {
+		return nil, err
+	}
 	for axis, s := range columns {
-		list.Coordinates[axis] = gather(s.values, rows)
+		list.Coordinates[axis] = slices.Clone(gather(s.values, rows))
 	}
 	if len(all) > 0 {
 		list.Normals, err = r.unitNormals(all, list.Axes, rows)
@@ -86,7 +89,7 @@ func (r *setReader) readList(ctx context.Context) (*geom.List, error) {
 func (r *setReader) unitNormals(parts []series, listed, rows []int) ([][]float64, error) {
 	normals, axes := make([][]float64, len(r.scope.Axes)), r.normalAxes()
 	for _, s := range parts {
-		normals[axes[s.name]] = gather(s.values, rows)
+		normals[axes[s.name]] = slices.Clone(gather(s.values, rows))
 	}
 	for _, name := range sortedKeys(axes) {
 		if normals[axes[name]] == nil && slices.Contains(listed, axes[name]) {

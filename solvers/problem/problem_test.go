@@ -264,6 +264,8 @@ func FuzzProblem(f *testing.F) {
 
 func FuzzPlace(f *testing.F) {
 	f.Add("hole, y > 0.5 | x = 0, inside(box & rect(0, 0, 1, 1))", "box - (hole + polygon(0, 0, 1, 0, 0, 0.2))")
+	f.Add("x + 2*y = 1, 0 < x ⩽ 1 | x² + y² < 0.5", "box + ellipse(2, 0.5, 0.4, 0.5) – hole")
+	f.Add("rest, y = 0 | boundary, inside(disk(0, 0, 1))", "(disk(0, 0, 1) + rect(0, 0, 2, 1)) & box - hole")
 	f.Fuzz(func(t *testing.T, place, shape string) {
 		checkAnyText(t, strings.Replace(plate, "box - hole", shape, 1)+`"`+place+`" = "u = 0"`)
 	})

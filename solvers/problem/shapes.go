@@ -8,8 +8,10 @@ import (
 	"github.com/jetpinn/jetpinn/internal/geom"
 )
 
-// maxShapeNumbers limits the numbers in a shape, counting those of every shape that it uses.
-const maxShapeNumbers = 4000
+const (
+	maxShapeNumbers = 4000   // in a shape, counting those of every shape that it uses
+	maxAllNumbers   = 20_000 // written in all shapes and places
+)
 
 type primitive struct {
 	parameters string
@@ -39,6 +41,7 @@ type shapeReader struct {
 	numbers map[*geom.Shape]int
 	pending []string // shapes being read, outermost first
 	used    map[string]bool
+	written int // numbers
 }
 
 // geometry builds the domain.
@@ -78,14 +81,14 @@ func (c *compiler) shape(text excerpt) (*geom.Shape, error) {
 	if err := text.checkBrackets(); err != nil {
 		return nil, err
 	}
-	operators := map[string]geom.Operator{"+": geom.Union, "-": geom.Difference, "−": geom.Difference, "&": geom.Intersection}
-	operands := text.split(sortedKeys(operators)...)
+	operators := map[string]geom.Operator{"+": geom.Union, "-": geom.Difference, "&": geom.Intersection}
+	operands := text.split(diff.Spellings(sortedKeys(operators)...)...)
 	shape, err := c.operand(operands[0])
 	for i := 1; err == nil && i < len(operands); i++ {
 		var right *geom.Shape
 		if right, err = c.operand(operands[i]); err == nil {
 			numbers := c.shapes.numbers[shape] + c.shapes.numbers[right]
-			shape = geom.Combine(shape, operators[operands[i-1].gap(operands[i]).String()], right)
+			shape = geom.Combine(shape, operators[diff.Respell(operands[i-1].gap(operands[i]).String())], right)
 			err = c.shapes.count(shape, numbers, operands[i])
 		}
 	}
@@ -143,6 +146,9 @@ func (c *compiler) primitive(name string, text excerpt, arguments []excerpt) (*g
 		return nil, text.errorf("write %s(%s), not with %d numbers", name, p.parameters, len(arguments))
 	case len(arguments) > maxShapeNumbers:
 		return nil, c.shapes.count(nil, len(arguments), text)
+	}
+	if c.shapes.written += len(arguments); c.shapes.written > maxAllNumbers {
+		return nil, text.errorf("the shapes may be made of at most %d numbers in all", maxAllNumbers)
 	}
 	numbers := make([]float64, len(arguments))
 	for i, argument := range arguments {

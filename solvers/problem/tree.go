@@ -83,6 +83,7 @@ func (n *node) record(k key, positions map[key]position) {
 const (
 	maxFileSize = 4 << 20
 	maxKeys     = 10_000
+	maxValues   = 250_000
 	maxNesting  = 16
 )
 
@@ -92,6 +93,7 @@ type treeReader struct {
 	offset int      // of the last thing read
 	at     position // of the same
 	keys   int
+	values int
 	err    error
 }
 
@@ -127,10 +129,8 @@ func explainTOML(err error, text []byte, at position) error {
 	lines := strings.Split(string(text), "\n")
 	line := strings.TrimSpace(lines[min(at.line, len(lines))-1])
 	switch unquoted := !strings.ContainsAny(line, `"'`); {
-	case strings.ContainsAny(line, "“”‘’"):
-		cause += `; write straight quotes ("), not curly ones`
-	case strings.ContainsRune(line, '\u00a0'):
-		cause += "; this line has a no-break space, so type its spaces again"
+	case strings.ContainsAny(line, "“”‘’\u00a0"):
+		cause += `; write straight quotes (") and plain spaces`
 	case strings.Contains(line, "\r"):
 		cause += "; save the file with LF or CRLF line ends"
 		line, _, _ = strings.Cut(line, "\r")
@@ -171,8 +171,8 @@ func (r *treeReader) descend(table *node, expression *unstable.Node) (*node, str
 }
 
 func (r *treeReader) allow(depth int) bool {
-	if r.err == nil && (depth > maxNesting || r.keys > maxKeys) {
-		r.err = r.at.errorf("a problem file may have %d keys, nested %d deep", maxKeys, maxNesting)
+	if r.err == nil && (depth > maxNesting || r.keys > maxKeys || r.values > maxValues) {
+		r.err = r.at.errorf("a problem file may have %d keys and %d values, nested %d deep; keep large tables in data files", maxKeys, maxValues, maxNesting)
 	}
 	return r.err == nil
 }
@@ -194,7 +194,7 @@ func (r *treeReader) assign(table *node, expression *unstable.Node, depth int) {
 
 func (r *treeReader) value(parsed *unstable.Node, depth int) *node {
 	n := &node{kind: parsed.Kind, text: string(parsed.Data), at: r.advance(parsed)}
-	if n.kind == unstable.InlineTable {
+	if r.values++; n.kind == unstable.InlineTable {
 		n.kind = unstable.Table
 	}
 	for children := parsed.Children(); children.Next() && r.allow(depth); {
