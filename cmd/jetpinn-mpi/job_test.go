@@ -10,12 +10,14 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/jetpinn/jetpinn/internal/cli"
 	"github.com/jetpinn/jetpinn/internal/mpi/mpitest"
@@ -23,8 +25,29 @@ import (
 	"github.com/jetpinn/jetpinn/solvers/cluster"
 )
 
-// panicFlag makes a rank of the test binary panic.
-const panicFlag = "--panic"
+const (
+	// panicFlag makes a rank of the test binary panic.
+	panicFlag = "--panic"
+	// holdVariable makes rank 0 wait for SIGTERM once it has reported its first step, so that a short run is sure to be interrupted.
+	holdVariable = "JETPINN_TEST_HOLD"
+)
+
+// holding is a standard error that does so.
+type holding struct {
+	io.Writer
+	held bool
+}
+
+func (h *holding) Write(text []byte) (int, error) {
+	if !h.held && bytes.Contains(text, []byte("loss")) {
+		h.held = true
+		caught := make(chan os.Signal, 1)
+		signal.Notify(caught, syscall.SIGTERM)
+		defer time.Sleep(100 * time.Millisecond) // for the command to see it too
+		defer func() { <-caught }()
+	}
+	return h.Writer.Write(text)
+}
 
 func TestMain(m *testing.M) {
 	if !mpitest.IsRank() {
@@ -36,6 +59,9 @@ func TestMain(m *testing.M) {
 		}
 		if hasFlag(args, panicFlag) {
 			panic("as asked")
+		}
+		if os.Getenv(holdVariable) != "" && ranks.Rank() == 0 {
+			stderr = &holding{Writer: stderr}
 		}
 		return cli.Run(args, stdout, stderr, ranks)
 	}, os.Args[1:]))
@@ -114,12 +140,12 @@ func (j *job) awaitTraining() *job {
 	}
 }
 
-func (j *job) signal(rank int, signal syscall.Signal) {
+func (j *job) signal(rank int, sent syscall.Signal) {
 	text, err := os.ReadFile(filepath.Join(j.Dir, pidFile(rank)))
 	must(j.t, err)
 	pid, err := strconv.Atoi(string(text))
 	must(j.t, err)
-	must(j.t, syscall.Kill(pid, signal))
+	must(j.t, syscall.Kill(pid, sent))
 }
 
 // wait checks that the job ends with one of the statuses.

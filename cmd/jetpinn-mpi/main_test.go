@@ -9,7 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -19,6 +21,7 @@ import (
 	"github.com/jetpinn/jetpinn/internal/mpi/mpitest"
 	"github.com/jetpinn/jetpinn/nn"
 	"github.com/jetpinn/jetpinn/solvers/cluster"
+	"github.com/jetpinn/jetpinn/solvers/study"
 )
 
 func TestJetpinnLoadsNoLibrary(t *testing.T) {
@@ -89,4 +92,49 @@ func weights(t *testing.T, dir, out string) (all []float64) {
 		all = append(all, member[0].Weights...)
 	}
 	return all
+}
+
+func TestEnsembleIsDealtOut(t *testing.T) {
+	const line = "run decay.toml --threads 1 --out out --set train.ensemble=3"
+	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
+		dir := newFolder(t)
+		start(t, l, dir, ranks(t, 2, line)).wait(exitOK)
+		wantSameModel(t, dir, line, 0)
+	})
+}
+
+func TestResumingAfterSIGTERMGivesTheSameBits(t *testing.T) {
+	const line = "run decay.toml --threads 1 --set train.optimizer=adam --set train.iterations=30 --json --resume --out "
+	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
+		dir := newFolder(t)
+		j := start(t, l, dir, ranks(t, 2, line+"broken"), holdVariable+"=1").awaitTraining()
+		j.signal(1, syscall.SIGTERM)
+		j.signal(0, syscall.SIGTERM)
+		if j.wait(exitInterrupted).wantOnce("interrupted"); j.result().Iterations >= 30 {
+			t.Errorf("the run was not cut short: %+v", j.result())
+		}
+		if j = start(t, l, dir, ranks(t, 2, line+"broken")).wait(exitOK); !strings.Contains(j.stderr.String(), "resuming") {
+			t.Errorf("there was no checkpoint:\n%s", &j.stderr)
+		}
+		start(t, l, dir, ranks(t, 2, line+"whole")).wait(exitOK)
+		if got, want := weights(t, dir, "broken"), weights(t, dir, "whole"); !slices.Equal(got, want) {
+			t.Errorf("the weights are %v, but unbroken %v", got, want)
+		}
+	})
+}
+
+func TestStudyIsDealtOut(t *testing.T) {
+	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
+		j := start(t, l, newFolder(t), ranks(t, 2, "study decay.toml --seeds 3 --threads 1 --json")).wait(exitOK)
+		var results study.Results
+		must(t, json.Unmarshal(j.stdout.Bytes(), &results))
+		if len(results.Runs) != 3 {
+			t.Fatalf("the runs are %+v", results.Runs)
+		}
+		for i, run := range results.Runs {
+			if run.Seed != i+1 || run.Iterations != 3 {
+				t.Errorf("run %d is %+v", i, run)
+			}
+		}
+	})
 }
