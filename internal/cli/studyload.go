@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/jetpinn/jetpinn/cases"
 	"github.com/jetpinn/jetpinn/solvers/problem"
@@ -32,7 +33,13 @@ func (c *studyCommand) load() (*study.Study, problemLoader, error) {
 	if c.Time != nil {
 		s.Time = *c.Time
 	}
+	varied := map[string]bool{}
 	for _, setting := range c.Vary {
+		key, _, _ := strings.Cut(setting, "=")
+		if varied[key] {
+			return nil, nil, fmt.Errorf("--vary: %s is given twice; list all its values at once", key)
+		}
+		varied[key] = true
 		if err := s.Vary(setting); err != nil {
 			return nil, nil, fmt.Errorf("--vary %s: %w", setting, err)
 		}
@@ -59,11 +66,8 @@ func loadStudy(arg, size string) (*study.Study, problemLoader, error) {
 		candidates := slices.Concat(problemFiles(filepath.Dir(arg)), cases.StudyNames(), cases.Names())
 		return nil, nil, fmt.Errorf("%q is neither a file nor a built-in case or study%s", arg, suggestion(arg, candidates))
 	}
-	if _, _, err := loadProblem(arg, nil); err != nil && size != "" {
-		return nil, nil, err
-	}
 	if size != "" {
-		return nil, nil, fmt.Errorf("--size: %s is a problem, and only a study has sizes", arg)
+		return nil, nil, fmt.Errorf("--size: only a study has sizes, and %s does not read as one", arg)
 	}
 	return &study.Study{Problem: arg}, problemsIn("."), nil
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/jetpinn/jetpinn/solvers/study"
 )
+
+const studyAspect = 0.42
 
 // A trend is a figure of a cell that is drawn against each factor.
 type trend struct {
@@ -90,9 +93,9 @@ func (t trend) panel(x axis, lines []string, cells []study.Cell, locate func(stu
 			marks[i], span = append(marks[i], m), span.including(m.mean, m.low, m.high)
 		}
 	}
-	p := panel{x: x, y: axis{label: t.name, interval: span.opened().padded(0.04)}}
+	p := panel{aspect: studyAspect, x: x, y: axis{label: t.name, interval: span.opened().padded(0.04)}}
 	if t.logarithmic {
-		p.y = decades(t.name, span)
+		p.y = logAxis(t.name, span)
 	}
 	for i, name := range lines {
 		slices.SortFunc(marks[i], func(a, b mark) int { return cmp.Compare(a.x, b.x) })
@@ -107,6 +110,29 @@ func (t trend) panel(x axis, lines []string, cells []study.Cell, locate func(stu
 		p.series = append(p.series, bars, line, series{x: line.x, y: line.y, colour: line.colour, dots: true})
 	}
 	return p
+}
+
+// logAxis is for logarithms to base ten. Settings often differ by less than a decade, so it is no longer than they need.
+func logAxis(label string, span interval) axis {
+	span = span.opened().padded(0.05)
+	a := decades(label, span)
+	switch {
+	case span.length() < 0.7:
+		a.ticks = linearTicks(interval{math.Pow(10, span.min), math.Pow(10, span.max)}.opened())
+		for i := range a.ticks {
+			a.ticks[i].Value = math.Log10(a.ticks[i].Value)
+		}
+	case span.length() < 3:
+		a.ticks = nil
+		for power := a.min; power <= a.max; power++ {
+			for _, digit := range []float64{1, 2, 5} {
+				a.ticks = append(a.ticks, plot.Tick{Value: power + math.Log10(digit), Label: fmt.Sprintf("%ge%g", digit, power)})
+			}
+		}
+	}
+	a.interval = span
+	a.ticks = slices.DeleteFunc(a.ticks, func(t plot.Tick) bool { return !drawable(t.Value) || t.Value < span.min || t.Value > span.max })
+	return a
 }
 
 // levelAxis places labels by their logarithms if they are positive numbers that span a factor of four, else by their values,
@@ -169,13 +195,15 @@ func scatterSection(r *study.Results) *section {
 			return r.Factors[0] + "=" + run.Levels[0]
 		}
 	}
-	runs := slices.DeleteFunc(slices.Clone(r.Runs), func(run study.Run) bool { return !(run.Error > 0 && run.Residual > 0) })
+	runs := slices.DeleteFunc(slices.Clone(r.Runs), func(run study.Run) bool {
+		return !drawable(math.Log10(float64(run.Error))) || !drawable(math.Log10(float64(run.Residual)))
+	})
 	if len(runs) < 2 {
 		return s
 	}
 	for part := range slices.Chunk(distinctOf(runs, group), len(distinct)) {
 		s.jobs = append(s.jobs, func() []*figure {
-			p, x, y := panel{}, nothing, nothing
+			p, x, y := panel{aspect: studyAspect}, nothing, nothing
 			for i, name := range part {
 				dots := series{name: name, colour: distinct[i], dots: true}
 				for _, run := range runs {
@@ -185,7 +213,7 @@ func scatterSection(r *study.Results) *section {
 				}
 				p.series, x, y = append(p.series, dots), x.including(dots.x...), y.including(dots.y...)
 			}
-			p.x, p.y = decades("residual", x), decades("error", y)
+			p.x, p.y = logAxis("residual", x), logAxis("error", y)
 			return []*figure{{Title: "error against residual", chart: chart{panels: []panel{p}, columns: 2}}}
 		})
 	}

@@ -47,7 +47,7 @@ var byteOrderMark = []byte("\ufeff")
 // IsFile reports whether the text is that of a study file, which names a problem, and not that of a problem file.
 func IsFile(text []byte) bool {
 	var top struct{ Problem, Vary, Arms any }
-	_ = toml.Unmarshal(bytes.TrimPrefix(text, byteOrderMark), &top) // Whoever parses it reports the mistake.
+	_ = toml.Unmarshal(bytes.TrimPrefix(text, byteOrderMark), &top) // The keys before a mistake are read, and parsing reports it.
 	return top.Problem != nil || top.Vary != nil || top.Arms != nil
 }
 

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ type Level struct {
 func (s *Study) Vary(setting string) error {
 	name, values := cutSetting(setting)
 	if name == "" || values == "" {
-		return fmt.Errorf("write KEY=A,B,C, as in train.points=100,200")
+		return errors.New("write KEY=A,B,C, as in train.points=100,200")
 	}
 	factor := Factor{Name: name, Keys: []string{name}}
 	if i := slices.IndexFunc(s.Factors, factor.sameName); i >= 0 {
