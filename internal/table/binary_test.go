@@ -77,6 +77,7 @@ func TestGrids(t *testing.T) {
 			{"t x cube", nil, `axes = { cube = ["t", "x", "_"] }`},
 			{"x u", nil, `axes = { u = ["t", "x"] }`},
 			{"t x", nil, "x (length 3) and t (length 2) do not fit"},
+			{"t x absent", nil, "the file has no absent, but "},
 			{"u", axes{"u": {"x", "t"}}, "cannot be axis 1 of u (2 × 3)"},
 			{"u", axes{"u": {"t"}}, "one for each dimension"},
 			{"u", axes{"u": {"t", "w"}}, `axes names "w"`},

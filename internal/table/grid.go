@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,8 @@ import (
 
 // noAxis marks, among an array's axes, a dimension with no vector, such as one of replicates.
 const noAxis = "_"
+
+var errMisfit = errors.New("do not fit one table or grid")
 
 // grid is the array of highest rank among those chosen. The others are laid along its dimensions.
 type grid struct {
@@ -80,7 +83,7 @@ func (g grid) dimensionsOf(a *array) ([]int, error) {
 			}
 		}
 		if dims[i] < 0 || slices.Contains(dims[:i], dims[i]) {
-			return nil, fmt.Errorf("%s and %s do not fit one table or grid", described(a), described(g.array))
+			return nil, fmt.Errorf("%s and %s %w", described(a), described(g.array), errMisfit)
 		}
 	}
 	return dims, nil

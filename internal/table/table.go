@@ -1,6 +1,8 @@
 package table
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -38,6 +40,10 @@ func (f *File) Table(wanted []string, axes map[string][]string) (*Table, error) 
 		chosen = append(chosen, a)
 	}
 	unrolled, err := f.unroll(chosen, axes)
+	// Without the array that they are the axes of, vectors fit nothing, and its absence is the real cause.
+	if absent := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return columns[name] != nil }); errors.Is(err, errMisfit) && len(absent) > 0 {
+		err = fmt.Errorf("%w; the file has no %s, but %s", err, strings.Join(absent, " or "), listed(f.Names()))
+	}
 	if err != nil {
 		return nil, f.located(err)
 	}
