@@ -15,7 +15,7 @@ import (
 // LibraryVariable names the environment variable that gives the library's path.
 const LibraryVariable = "JETPINN_MPI_LIBRARY"
 
-// threadSerialized is MPI_THREAD_SERIALIZED in both ABIs.
+// threadSerialized is the level at which any one thread at a time may call, in both ABIs.
 const threadSerialized = 2
 
 // constants are those of mpi.h that differ between the ABIs. A handle is a pointer in Open MPI and an int in MPICH.
