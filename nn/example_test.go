@@ -35,6 +35,26 @@ func Example() {
 	// [0.2956 -1.1444 0.0372 0.5459]
 }
 
+// Three members agree closely on a rod's temperature while t is at most 1, where they were trained.
+func ExampleNewSpreadPredictor() {
+	model, err := nn.Load("testdata/ensemble.safetensors")
+	if err != nil {
+		log.Fatal(err)
+	}
+	predictor, err := nn.NewSpreadPredictor[float64](model, "u")
+	if err != nil {
+		log.Fatal(err)
+	}
+	results := make([]float64, predictor.Outputs())
+	for _, t := range []float64{0.5, 3} {
+		predictor.Predict(results, []float64{t, 0.5})
+		fmt.Printf("%.4f ± %.0e\n", results[0], results[1])
+	}
+	// Output:
+	// 0.6105 ± 2e-05
+	// 0.0216 ± 6e-01
+}
+
 func ExampleModel_Unknown() {
 	model, err := nn.Load("testdata/version1.safetensors")
 	if err != nil {

@@ -167,28 +167,33 @@ func decode(file *io.SectionReader) (*Model, error) {
 	} else if version > FormatVersion {
 		return nil, fmt.Errorf("it has format version %d, and this jetpinn reads up to %d: upgrade jetpinn", version, FormatVersion)
 	}
-	if sum, err := digest(meta.Model, body); err != nil {
+	m, invalid := readDescription(meta.Model)
+	if invalid == nil && m.weightBytes() != body.Size() {
+		return nil, fmt.Errorf("it is cut short or damaged: it describes %d bytes of weights, but holds %d", m.weightBytes(), body.Size())
+	}
+	switch sum, err := digest(meta.Model, body); {
+	case err != nil:
 		return nil, err
-	} else if sum != meta.Digest {
+	case sum != meta.Digest:
 		return nil, errors.New("it is cut short or damaged: its checksum does not match")
-	}
-	m, err := readDescription(meta.Model)
-	if err != nil {
-		return nil, fmt.Errorf("its description is not valid: %w", err)
-	}
-	size := int64(0)
-	for _, window := range slices.Concat(m.Members...) {
-		size += int64(window.Size()) * float64Bytes
-	}
-	if size != body.Size() {
-		return nil, fmt.Errorf("it describes %d bytes of weights, but holds %d", size, body.Size())
+	case invalid != nil:
+		return nil, fmt.Errorf("its description is not valid: %w", invalid)
 	}
 	for _, member := range m.Members {
 		for i := range member {
 			member[i].Weights = make([]float64, member[i].Size())
 		}
 	}
-	return m, unpackTensors(m.tensors(), header, bufio.NewReader(io.NewSectionReader(body, 0, size)))
+	return m, unpackTensors(m.tensors(), header, bufio.NewReader(io.NewSectionReader(body, 0, body.Size())))
+}
+
+func (m *Model) weightBytes() (size int64) {
+	for _, member := range m.Members {
+		for i := range member {
+			size += int64(member[i].Size()) * float64Bytes
+		}
+	}
+	return size
 }
 
 // readDescription returns a model that lacks only its weights.

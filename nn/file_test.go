@@ -111,10 +111,22 @@ func TestFileIsSafetensors(t *testing.T) {
 }
 
 // TestVersion1 holds every release to a file that the first one wrote. Never regenerate its two files.
-func TestVersion1(t *testing.T) {
-	m := must(Load("testdata/version1.safetensors"))
-	rows := must(csv.NewReader(bytes.NewReader(must(os.ReadFile("testdata/version1.csv")))).ReadAll())
-	p := must(NewPredictor[float64](m, rows[0][len(m.Axes):]...))
+func TestVersion1(t *testing.T) { checkKept(t, "version1", NewPredictor[float64]) }
+
+// TestKeptEnsemble does the same for three trained members, with their means and spreads.
+func TestKeptEnsemble(t *testing.T) {
+	m := checkKept(t, "ensemble", func(m *Model, names ...string) (*Predictor[float64], error) {
+		return NewSpreadPredictor[float64](m, names[:len(names)/2]...)
+	})
+	if len(m.Members) != 3 || len(m.Members[0][0].Inner) != 1 {
+		t.Errorf("it has %d members, and the inner values %v", len(m.Members), m.Members[0][0].Inner)
+	}
+}
+
+func checkKept(t *testing.T, name string, compile func(*Model, ...string) (*Predictor[float64], error)) *Model {
+	m := must(Load("testdata/" + name + ".safetensors"))
+	rows := must(csv.NewReader(bytes.NewReader(must(os.ReadFile("testdata/" + name + ".csv")))).ReadAll())
+	p := must(compile(m, rows[0][len(m.Axes):]...))
 	if len(rows) != 7 {
 		t.Fatalf("the table has %d rows", len(rows))
 	}
@@ -127,6 +139,7 @@ func TestVersion1(t *testing.T) {
 			wantNear(t, got, values[p.Inputs()+i], 1e-13, "%s at %v", rows[0][p.Inputs()+i], row[:p.Inputs()])
 		}
 	}
+	return m
 }
 
 func TestDamagedFiles(t *testing.T) {
@@ -185,7 +198,9 @@ func TestBadFilesAreExplained(t *testing.T) {
 		{"not a safetensors file", []byte("t,x,y\n0,1,2\n")},
 		{"cut short", file[:100]},
 		{"cut short", file[:len(file)-1]},
-		{"checksum", append(slices.Clone(file), 0)},
+		{"but holds", append(slices.Clone(file), 0)},
+		{"checksum", append(slices.Clone(file[:len(file)-1]), file[len(file)-1]^1)},
+		{"checksum", inHeader("psi", "phi")},
 		{"header does not fit", slices.Concat(bytes.Repeat([]byte{0xff}, 8), file[8:])},
 		{"header is damaged", framed("{]")},
 		{"not a jetpinn model", framed("{}")},

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,15 +16,16 @@ import (
 
 // Limits, far above real use, that keep a small file from asking for minutes or gigabytes.
 const (
-	maxAxes      = 32
+	maxAxes      = 16
 	maxNames     = 2048 // of fields and unknowns; and of a window's outputs and parameters
 	maxNameBytes = 256
 	maxNetworks  = 256     // in a window
+	maxWindows   = 5000    // in all members together
 	maxItems     = 500_000 // of JSON, in the header and in the description
-	maxOperators = 400_000 // in all of a file's expressions
-	maxEffort    = 2_000_000
+	maxOperators = 200_000 // in all of a file's expressions
+	maxEffort    = 1_000_000
 	// spareBytes is the memory that a predictor may take beyond a multiple of its weights.
-	spareBytes = 256 << 20
+	spareBytes = 128 << 20
 )
 
 // A budget is what is left of a limit, and the error for passing it.
@@ -58,8 +60,11 @@ func (s storedModel) checkSizes() error {
 	if err := checkNames(coordinates, s.Fields, s.Unknowns); err != nil {
 		return err
 	}
-	operators := &budget{maxOperators, errOperators}
+	operators, windows := &budget{maxOperators, errOperators}, 0
 	for _, member := range s.Members {
+		if windows += max(len(member), 1); windows > maxWindows {
+			return fmt.Errorf("it is too large: its members have more than %d windows in all", maxWindows)
+		}
 		for _, window := range member {
 			if err := window.checkSizes(operators); err != nil {
 				return err
@@ -101,6 +106,9 @@ func (s storedWindow) checkSizes(operators *budget) error {
 		if err := operators.spend(countOperators(text)); err != nil {
 			return err
 		}
+		if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && !inName(r) }) {
+			return errors.New("an expression holds a symbol that is not ASCII") // which could hide a bracket from the next check
+		}
 		if differentiatesExpression(text) {
 			return errors.New("it takes a derivative of something other than a network's output")
 		}
@@ -108,9 +116,10 @@ func (s storedWindow) checkSizes(operators *budget) error {
 	return nil
 }
 
-// countOperators counts brackets, commas, comparisons and the letters of a suffix such as _xx too, and the expression itself.
+// countOperators counts brackets, commas, comparisons and the letters of a suffix such as _xx too,
+// with one for the expression itself and one for every 32 bytes.
 func countOperators(text string) int64 {
-	count, suffix := int64(1), false
+	count, suffix := int64(1+len(text)/32), false
 	for _, r := range text {
 		if suffix = r == '_' || suffix && inName(r); suffix || r != ' ' && r != ')' && r != '.' && !inName(r) {
 			count++
@@ -148,7 +157,7 @@ var errEffort = errors.New("this is too large to compile: ask for fewer or lower
 func newEffort() *budget { return &budget{maxEffort, errEffort} }
 
 func parts(exprs []diff.Expr) int64 {
-	return int64(len(exprs) + len(diff.Find(diff.KindOperation, exprs...)))
+	return int64(len(exprs) + diff.Operations(exprs...))
 }
 
 // differentiate charges for a derivative of the expressions.
@@ -184,8 +193,9 @@ func (b *budget) carry(network *Network, leaves []diff.Expr) error {
 			return nil
 		}
 		channels[key] = true
-		// Each layer has code of its own for each channel, which doubles in length with the order.
-		err := cmp.Or(b.spend(parts(network.Inputs)+int64(len(network.Layers))<<len(along)), b.differentiate(network.Inputs, along))
+		// Each layer has code of its own for each channel, which about triples in length with each order.
+		layers := int64(len(network.Layers)) * int64(math.Pow(3, float64(len(along))))
+		err := cmp.Or(b.spend(parts(network.Inputs)+layers), b.differentiate(network.Inputs, along))
 		for i := 0; i < len(along) && err == nil; i++ {
 			err = include(slices.Delete(slices.Clone(along), i, i+1))
 		}
@@ -212,11 +222,5 @@ var errMemory = errors.New("this needs too much memory: ask for fewer or lower d
 
 // newMemory returns the budget, in bytes, for a predictor's packed weights and one call's arenas.
 func (m *Model) newMemory() *budget {
-	memory := &budget{spareBytes, errMemory}
-	for _, member := range m.Members {
-		for _, window := range member {
-			memory.left += 2 * float64Bytes * int64(len(window.Weights))
-		}
-	}
-	return memory
+	return &budget{spareBytes + 4*m.weightBytes(), errMemory}
 }

@@ -54,15 +54,17 @@ func TestHugeDescriptionsAreRefused(t *testing.T) {
 	}{
 		{"more than 500000 items", empties},
 		{"more than 500000 items", framed(escaped)},
-		{"more than 400000 operators", describing(long, 30, nil)},
-		{"more than 400000 operators", describing("x_"+strings.Repeat("x", 90_000), 5, nil)},
+		{"more than 200000 operators", describing(long, 30, nil)},
+		{"more than 200000 operators", describing("x_"+strings.Repeat("x", 90_000), 5, nil)},
 		{"longer than 100000 bytes", describing(long+"+"+long, 1, nil)},
 		{"nested more than 200 deep", describing(strings.Repeat("(", 40_000)+"x"+strings.Repeat(")", 40_000), 1, nil)},
 		{"takes a derivative", describing("d("+long+", x)", 1, nil)},
 		{"takes a derivative", describing("2*lap\n(x^9)", 1, nil)},
-		{"32 coordinates", describing("x", 1, func(s *storedModel) { s.Axes = make([]diff.Axis, maxAxes+1) })},
+		{"not ASCII", describing("lap（x^9)", 1, nil)},
+		{"16 coordinates", describing("x", 1, func(s *storedModel) { s.Axes = make([]diff.Axis, maxAxes+1) })},
 		{"2048 names", describing("x", 1, func(s *storedModel) { s.Fields = numbered("u%d", maxNames) })},
 		{"256 bytes", describing("x", 1, func(s *storedModel) { s.Members[0][0].Parameters = []string{strings.Repeat("k", 257)} })},
+		{"5000 windows", describing("x", maxWindows+1, nil)},
 		{"256 networks", withNetworks(make([]storedNetwork, maxNetworks+1)...)},
 		{"bytes of weights, but holds 0", withNetworks(wide, wide, wide)},
 	} {
@@ -104,7 +106,7 @@ func TestHugePredictionsAreRefused(t *testing.T) {
 	long, high := parse(strings.Join(numbered("sin(x*y+%d*t)", 3000), "*"))[0], diff.Field("p", "t", "x", "x", "y")
 	for cause, m := range map[string]*Model{
 		"too large to compile": oneNetwork(high, long, 1, 1),
-		"too much memory":      oneNetwork(high, diff.Coordinate("x"), MaxWidth, 40),
+		"too much memory":      oneNetwork(high, diff.Coordinate("x"), MaxWidth, 20),
 	} {
 		if used := allocatedBy(func() {
 			_, err := NewPredictor[float64](m)

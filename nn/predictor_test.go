@@ -222,7 +222,7 @@ func TestEmbeddingLinksLittle(t *testing.T) {
 	const ours = "github.com/jetpinn/jetpinn/"
 	allowed := []string{
 		ours + "nn", ours + "diff", ours + "kernels", ours + "asm", ours + "internal/safefile", ours + "internal/phase",
-		"golang.org/x/sys/cpu", "github.com/agnivade/levenshtein",
+		"golang.org/x/sys/cpu", "github.com/agnivade/levenshtein", "golang.org/x/text/unicode/norm", "golang.org/x/text/transform",
 	}
 	list := must(exec.Command("go", "list", "-deps", "-f", `{{if or (not .Standard) (eq .ImportPath "flag" "image")}}{{.ImportPath}}{{end}}`, ".").Output())
 	imports := strings.Fields(string(list))

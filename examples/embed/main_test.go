@@ -69,7 +69,7 @@ func TestLinksLittle(t *testing.T) {
 		t.Fatalf("go list gave %v", imports)
 	}
 	for _, path := range imports {
-		for _, unwanted := range []string{ours + "cmd", ours + "solvers", ours + "internal/report", "kong", "mpb", "toml", "gonum", "image"} {
+		for _, unwanted := range []string{ours + "cmd", ours + "internal/cli", ours + "solvers", ours + "internal/report", "kong", "mpb", "toml", "gonum", "image"} {
 			if strings.Contains(path, unwanted) {
 				t.Errorf("the example links %s", path)
 			}
