@@ -16,35 +16,77 @@ import (
 
 // solveEnsemble trains the members side by side. In each further round they go on, with more points where they disagreed.
 func (t *task) solveEnsemble(ctx context.Context) (outcome, error) {
-	rounds := t.system.Train.SpreadRounds + 1
-	var last *ensemble
-	for round := 0; ; round++ {
-		members, err := t.sideBySide(ctx, t.system.Train.Ensemble, 1/float64(rounds-round), func(i int, member *task) {
-			member.name, member.member, member.share = fmt.Sprintf("member-%d-round-%d", i+1, round+1), i+round*t.system.Train.Ensemble, 1/float64(rounds)
-			if t.Start != nil {
-				member.Start = memberOf(t.Start, i%len(t.Start.Members))
-			}
-			if last != nil && last.members[i].Result != nil {
-				member.Start, member.doubts = last.members[i].Model, last.doubts
-			}
+	size, rounds := t.system.Train.Ensemble, t.system.Train.SpreadRounds+1
+	e, everyone := &ensemble{system: t.system, members: make([]outcome, size)}, make([]int, size)
+	for i := range everyone {
+		everyone[i] = i
+	}
+	var err error
+	for round := 0; round < rounds && err == nil && !e.stopped; round++ {
+		err = t.trainRound(ctx, e, round, everyone, 1/float64(rounds-round), func(member *task) {
+			member.share, member.doubts = 1/float64(rounds), e.doubts
 		})
-		if err != nil {
-			return outcome{}, err
+	}
+	if behind, tolerance := e.behind(); err == nil && !e.stopped && behind != nil && t.Time <= 0 {
+		system := *t.system
+		system.Train.Tolerance = tolerance
+		err = t.trainRound(ctx, e, rounds, behind, 1, func(member *task) { member.system = &system })
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	out := outcome{e.result(), facts{Unsaved: e.unsaved}}
+	if out.Threads, out.Seconds = t.Threads, time.Since(t.began).Seconds(); e.stopped {
+		out.Stop = string(interrupted)
+	}
+	return out, out.score()
+}
+
+// trainRound trains those members, from where they are, in that part of the time left, and then compares them all.
+func (t *task) trainRound(ctx context.Context, e *ensemble, round int, which []int, part float64, adapt func(*task)) error {
+	outcomes, err := t.sideBySide(ctx, len(which), part, func(k int, member *task) {
+		i := which[k]
+		member.name, member.member = fmt.Sprintf("member-%d-round-%d", i+1, round+1), i+round*len(e.members)
+		if t.Start != nil {
+			member.Start = memberOf(t.Start, i%len(t.Start.Members))
 		}
-		for i := 0; last != nil && i < len(members); i++ {
-			members[i].follow(last.members[i])
+		if e.members[i].Result != nil {
+			member.Start = e.members[i].Model
 		}
-		if last, err = newEnsemble(t.system, members); err != nil {
-			return outcome{}, err
-		}
-		if stopped, unsaved := anyInterrupted(members); stopped || round == rounds-1 {
-			out := outcome{last.result(), facts{Unsaved: unsaved}}
-			if out.Threads, out.Seconds = t.Threads, time.Since(t.began).Seconds(); stopped {
-				out.Stop = string(interrupted)
-			}
-			return out, out.score()
+		adapt(member)
+	})
+	if err != nil {
+		return err
+	}
+	e.stopped, e.unsaved = anyInterrupted(outcomes)
+	for k, i := range which {
+		outcomes[k].follow(e.members[i])
+		e.members[i] = outcomes[k]
+	}
+	return e.compare()
+}
+
+// behind returns the members that the default rule let stop at a higher loss than the median one, and the root of that one's.
+// Errors add in squares, so those few would decide the error of the mean.
+func (e *ensemble) behind() (members []int, tolerance float64) {
+	const higher = 1.2
+	var losses []float64
+	for _, member := range e.members {
+		if member.Result != nil {
+			losses = append(losses, member.Loss)
 		}
 	}
+	if losses == nil || e.system.Train.Tolerance > 0 {
+		return nil, 0
+	}
+	slices.Sort(losses)
+	tolerance = max(math.Sqrt(losses[(len(losses)-1)/2]), defaultTolerance)
+	for i, member := range e.members {
+		if member.Result != nil && member.Stop == string(converged) && math.Sqrt(member.Loss) > higher*tolerance {
+			members = append(members, i)
+		}
+	}
+	return members, tolerance
 }
 
 // follow makes a member's outcome count its earlier round too, which it falls back on if this one gave no model.
@@ -66,7 +108,7 @@ func (o *outcome) follow(earlier outcome) {
 func (e *ensemble) result() *Result {
 	kept := e.kept()
 	sum := *kept[0]
-	sum.Model, sum.Spread, sum.Iterations, sum.Weights, sum.Loss = e.model, e.spread, 0, 0, 0
+	sum.System, sum.Model, sum.Spread, sum.Iterations, sum.Weights, sum.Loss = e.system, e.model, e.spread, 0, 0, 0
 	sum.Terms, sum.Warnings = slices.Clone(sum.Terms), append([]string{}, e.system.Warnings...)
 	for _, member := range kept {
 		sum.Weights, sum.Loss = sum.Weights+member.Weights, sum.Loss+member.Loss/float64(len(kept))

@@ -18,6 +18,9 @@ type ensemble struct {
 	system  *problem.System
 	members []outcome
 	leftOut []string // why, for each member that is
+	// stopped is set if the last round was interrupted, and unsaved says why a checkpoint is missing then.
+	stopped bool
+	unsaved string
 
 	model  *nn.Model // of those kept
 	spread map[string]Spread
@@ -32,11 +35,12 @@ type survey struct {
 	values [][]float64
 }
 
-func newEnsemble(system *problem.System, members []outcome) (*ensemble, error) {
-	e := &ensemble{system: system, members: members}
-	for _, member := range members {
-		if e.leftOut = append(e.leftOut, ""); member.Result == nil {
-			e.leftOut[len(e.leftOut)-1] = member.Failure
+// compare decides which members are kept, and finds their mean and spread.
+func (e *ensemble) compare() error {
+	e.leftOut, e.doubts = make([]string, len(e.members)), nil
+	for i, member := range e.members {
+		if member.Result == nil {
+			e.leftOut[i] = member.Failure
 		}
 	}
 	e.dropLaggards()
@@ -45,7 +49,7 @@ func newEnsemble(system *problem.System, members []outcome) (*ensemble, error) {
 		surveys, err = e.survey()
 	}
 	e.measureSpread(surveys)
-	return e, err
+	return err
 }
 
 func (e *ensemble) kept() (results []*Result) {

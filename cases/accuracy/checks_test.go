@@ -21,6 +21,8 @@ const wakeFile = "cylinder/wake_re100.csv.gz"
 var (
 	sparse = []string{"data.0.sample=91"}
 	noisy  = []string{"data.0.sample=5824", "data.0.noise=1"}
+
+	smallEnsemble = []string{"train.ensemble=5", "train.effort=3", "network.hidden=[24, 24, 24]"}
 )
 
 var checks = []check{
@@ -28,6 +30,10 @@ var checks = []check{
 	{name: "kovasznay", problem: builtIn("kovasznay"), seeds: 5, every: true, figures: rms(1e-6, "u", "v")},
 	{name: "smooth-exponential", problem: manufactured("exp(x)*cos(2*y) + x*y^2", "[-1, 2]", "[0, 1]"), seeds: 5, every: true, figures: relative(1e-6, "u")},
 	{name: "smooth-rational", problem: manufactured("1/(1 + x^2 + y^2)", "[-2, 2]", "[-2, 2]"), seeds: 5, every: true, figures: relative(1e-6, "u")},
+
+	{name: "ensemble", problem: builtIn("kovasznay", "train.ensemble=10"), seeds: 5, every: true, figures: slices.Concat(ensembleFigures, spreadFigures)},
+	{name: "ensemble-sparse", problem: builtIn("cylinder", slices.Concat(sparse, smallEnsemble)...), seeds: 1, figures: slices.Concat(ensembleFigures[1:], spreadFigures)},
+	{name: "ensemble-noisy", problem: builtIn("cylinder", slices.Concat(noisy, smallEnsemble)...), seeds: 1, figures: slices.Concat(ensembleFigures[1:], spreadFigures)},
 
 	{name: "cylinder-clean", problem: builtIn("cylinder"), time: time.Minute, seeds: 3, figures: meanSquare(3e-4)},
 	{name: "cylinder-sparse", problem: builtIn("cylinder", sparse...), time: time.Minute, seeds: 3, figures: meanSquare(4e-3)},
