@@ -10,10 +10,14 @@ import (
 
 // maxTensors bounds the memory that an export takes. With the limit on a model's file, it keeps
 // the result under the 2 GiB that a protocol buffer can hold.
-const maxTensors = 500_000
+const maxTensors = 300_000
 
-// errTooLarge unwinds a graph that passes the limit, as a panic that Encode recovers.
-var errTooLarge = fmt.Errorf("this would take more than %d ONNX operators and constants", maxTensors)
+// tooLarge unwinds a graph that passes the limit, as a panic that Encode recovers.
+type tooLarge struct{}
+
+func (tooLarge) Error() string {
+	return fmt.Sprintf("this would take more than %d ONNX operators and constants", maxTensors)
+}
 
 // A tensor is the input, a constant, or the result of an operator.
 type tensor struct {
@@ -46,7 +50,7 @@ func newGraph(element int) *graph {
 
 func (g *graph) add(t *tensor) *tensor {
 	if g.count++; g.count > maxTensors {
-		panic(errTooLarge)
+		panic(tooLarge{})
 	}
 	t.id = g.count
 	return t

@@ -43,9 +43,11 @@ func Encode(m *nn.Model, options Options) (file []byte, err error) {
 		w.element = typeFloat
 	}
 	defer func() {
-		if cause := recover(); cause == errTooLarge {
-			file, err = nil, errTooLarge
-		} else if cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case tooLarge:
+			file, err = nil, cause
+		default:
 			panic(cause)
 		}
 	}()

@@ -36,11 +36,11 @@ func TestRefusals(t *testing.T) {
 		return
 	}
 	nested := diff.Coordinate("x")
-	for range 2000 {
+	for range 1000 {
 		nested = diff.Apply(kernels.OpErf, nested)
 	}
 	m.Members[0][0].Outputs[diff.Field("u")] = nested
-	if _, err := Encode(m, Options{}); !errors.Is(err, errTooLarge) {
+	if _, err := Encode(m, Options{}); !errors.Is(err, tooLarge{}) {
 		t.Errorf("a huge graph gives the error %v", err)
 	}
 }

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime  # type: ignore[import-untyped]
+import onnxruntime
 import safetensors.numpy
 
 Json = dict[str, Any]
@@ -43,7 +43,8 @@ def run_export(job: Json) -> Json:
 def run_reader(job: Json) -> Json:
     """Run a network through the reader that the manual prints."""
     page: Json = {}
-    exec(re.findall(r"```python\n(.*?)```", Path(job["Page"]).read_text("utf-8"), re.DOTALL)[0], page)
+    (reader,) = re.findall(r"## In Python\n.*?```python\n(.*?)```", Path(job["Page"]).read_text("utf-8"), re.DOTALL)
+    exec(reader, page)
     path = Path(job["File"])
     ours, theirs = page["read"](path)[1], safetensors.numpy.load_file(path)
     assert ours.keys() == theirs.keys() and all(np.array_equal(ours[name], theirs[name]) for name in ours)
