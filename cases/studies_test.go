@@ -24,7 +24,7 @@ func TestStudiesPlanAtEverySize(t *testing.T) {
 		}
 		sizes := []string{"", "full"}
 		if strings.HasPrefix(name, "cylinder") {
-			sizes = append(sizes, "hour")
+			sizes = append(sizes, "medium")
 		}
 		for _, size := range sizes {
 			s, err := LoadStudy(name, size)
@@ -43,7 +43,7 @@ func TestStudiesPlanAtEverySize(t *testing.T) {
 
 func TestCylinderArmsEvaluateTheNetworkEquallyOften(t *testing.T) {
 	for _, name := range []string{"cylinder-sparsity", "cylinder-noise", "cylinder-kinds", "cylinder-spacings"} {
-		for _, size := range []string{"quick", "hour", "full"} {
+		for _, size := range []string{"quick", "medium", "full"} {
 			s, err := LoadStudy(name, size)
 			if err != nil {
 				t.Fatal(err)

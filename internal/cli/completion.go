@@ -36,8 +36,10 @@ func (c *completionCommand) Run(p *process) error {
 
 // answerShell prints completions, and calls the parser's Exit, if a shell is asking for them.
 func answerShell(parser *kong.Kong) {
+	builtIn := func(names func() []string) complete.Predictor {
+		return complete.PredictFunc(func(complete.Args) []string { return names() })
+	}
 	// A shell that has a name to offer would offer no files of its own.
-	kongplete.Complete(parser, kongplete.WithPredictor("problem", complete.PredictFunc(func(args complete.Args) []string {
-		return append(complete.PredictFiles("*.toml").Predict(args), cases.Names()...)
-	})))
+	problem := complete.PredictOr(complete.PredictFiles("*.toml"), builtIn(cases.Names))
+	kongplete.Complete(parser, kongplete.WithPredictor("problem", problem), kongplete.WithPredictor("study", complete.PredictOr(problem, builtIn(cases.StudyNames))))
 }

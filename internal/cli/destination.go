@@ -116,7 +116,9 @@ func lastArchive(parent string) (last int) {
 	return last
 }
 
-func hasCheckpoint(dir string) bool { return solvers.HasCheckpoints(filepath.Join(dir, checkpointFolder)) }
+func hasCheckpoint(dir string) bool {
+	return solvers.HasCheckpoints(filepath.Join(dir, checkpointFolder))
+}
 
 // holdsRun reports whether dir has the results of a run, or the checkpoint of one.
 func holdsRun(dir string) bool { return hasCheckpoint(dir) || len(runFilesIn(dir)) > 0 }

@@ -43,6 +43,8 @@ func loadProblem(arg string, overrides []string) (name string, stated *problem.P
 	case slices.Contains(cases.Names(), arg):
 		stated, err = cases.Load(arg, overrides...)
 		return arg, stated, err
+	case slices.Contains(cases.StudyNames(), arg):
+		return "", nil, fmt.Errorf("%s is a study, not one problem: use jetpinn study %[1]s", arg)
 	case err == nil:
 		if inside := problemFiles(arg); len(inside) > 0 {
 			return "", nil, fmt.Errorf("%s is a folder; name a problem file in it, such as %s", arg, inside[0])

@@ -20,7 +20,7 @@ type profileFlags struct {
 	Trace      string `placeholder:"FILE" help:"Write an execution trace, for go tool trace."`
 }
 
-// A recording stays in memory until the work is over, so that it may go in the results' folder, which does not exist yet.
+// A recording stays in memory until the work is over, so that bad input leaves no file.
 type recording struct {
 	flag, path string
 	start      func(*bytes.Buffer) error
@@ -28,8 +28,11 @@ type recording struct {
 	data       bytes.Buffer
 }
 
-// profiled does the work while it records what the flags ask for. Bad input leaves no files.
+// profiled does the work while it records what the flags ask for, on the first rank.
 func (f *profileFlags) profiled(p *process, work func() error) (err error) {
+	if p.cluster.Rank() != 0 {
+		return work()
+	}
 	cpu := &recording{
 		flag: "--cpuprofile", path: f.CPUProfile,
 		start: func(b *bytes.Buffer) error { return pprof.StartCPUProfile(b) },

@@ -14,7 +14,7 @@ import (
 )
 
 type studyCommand struct {
-	Problem string `arg:"" help:"A problem file, a study file, or the name of a built-in case or study."`
+	Problem string `arg:"" predictor:"study" help:"A problem file, a study file, or the name of a built-in case or study."`
 
 	Vary  []string `placeholder:"KEY=A,B,C" sep:"none" help:"Give a key each of these values. Repeat it for every combination of several."`
 	Seeds *int     `placeholder:"N" help:"Train each setting with the seeds 1 to N (default: the study's, or 1)."`
@@ -24,8 +24,9 @@ type studyCommand struct {
 	Data  string   `placeholder:"DIR" help:"Folder searched first, by base name, for every data file and download."`
 	Out   string   `placeholder:"DIR" help:"Folder for the results (default: results/NAME-study, or results/NAME-SIZE). Runs finished there are reused."`
 	threadsFlag
-	Time *time.Duration `placeholder:"30s" help:"Budget for each run, such as 30s, 5m or 1h30m."`
-	JSON bool           `help:"Print study.json alone on standard output."`
+	Time   *time.Duration `placeholder:"30s" help:"Budget for each run, such as 30s, 5m or 1h30m."`
+	JSON   bool           `help:"Print study.json alone on standard output."`
+	DryRun bool           `help:"Check and count the runs, and train none."`
 }
 
 func (*studyCommand) Help() string {
@@ -75,6 +76,10 @@ func (c *studyCommand) run(ctx context.Context, p *process) error {
 		return err
 	}
 	dir := cmp.Or(c.Out, filepath.Join(resultsFolder, stem(c.Problem)+"-"+filepath.Base(cmp.Or(s.Size, "study"))))
+	if c.DryRun {
+		_, err := fmt.Fprintf(p.stdout, "%d run(s) would be kept in %s\n", plan.Len(), dir)
+		return err
+	}
 	unlock, err := lockStudy(p.cluster, dir)
 	if err != nil {
 		return err
