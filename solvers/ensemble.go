@@ -125,7 +125,7 @@ func (e *ensemble) result() *Result {
 	worst := slices.MaxFunc(kept, func(a, b *Result) int {
 		return cmp.Or(cmp.Compare(len(a.Warnings), len(b.Warnings)), cmp.Compare(a.Loss, b.Loss))
 	})
-	sum.Verdict = fmt.Sprintf("The model is the mean of %d of %d members. Of the worst: %s", len(kept), len(e.members), worst.Verdict)
+	sum.Verdict = fmt.Sprintf("%s That goes for the worst of the %d members that the model is the mean of.", worst.Verdict, len(kept))
 	for i, member := range e.members {
 		m := Member{Number: i + 1, LeftOut: e.leftOut[i]}
 		if member.Result != nil {

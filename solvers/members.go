@@ -48,6 +48,9 @@ func (e *ensemble) compare() error {
 	if err == nil && e.dropDissenters(surveys) {
 		surveys, err = e.survey()
 	}
+	for err == nil && e.dropExcess() {
+		surveys, err = e.survey()
+	}
 	e.measureSpread(surveys)
 	return err
 }
@@ -140,6 +143,20 @@ func (e *ensemble) dropDissenters(surveys []survey) (dropped bool) {
 		e.leftOut[j] = fmt.Sprintf("it found another solution than member %d, so the problem has several", commonest+1)
 	}
 	return len(fewest) > 0
+}
+
+// dropExcess leaves out the last member if a file could not hold them all, as with very many windows, and reports whether it did.
+func (e *ensemble) dropExcess() bool {
+	_, err := e.model.Encode()
+	if err == nil || len(e.model.Members) == 1 {
+		return false
+	}
+	last := len(e.leftOut) - 1
+	for e.leftOut[last] != "" {
+		last--
+	}
+	e.leftOut[last] = "with it, " + err.Error()
+	return true
 }
 
 func (e *ensemble) measureSpread(surveys []survey) {

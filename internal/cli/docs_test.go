@@ -42,10 +42,10 @@ func TestTheManualsCommandsAndFiles(t *testing.T) {
 	for _, path := range append(paths, "../../README.md") {
 		pages[filepath.Base(path)] = read(t, path)
 	}
-	pages["--help"] = description
+	pages["jetpinn --help"] = description
 	for _, command := range kong.Must(&commandLine{}, kong.Vars{"version": ""}).Model.Children {
 		if command.Name != "completion" { // whose examples are for a shell
-			pages["--help"] += "\n" + command.Detail
+			pages[command.Name+" --help"] = command.Detail
 		}
 	}
 	ran := 0
@@ -60,8 +60,10 @@ func TestTheManualsCommandsAndFiles(t *testing.T) {
 // follow does what a page shows, in a new folder, and returns the number of commands.
 func follow(t *testing.T, page string) (commands int) {
 	workIn(t, map[string]string{"flow.toml": flow, "points.csv": "x,y\n0.5,0.5\n", "probes.csv": "t,x,y\n1,0.5,0.5\n"})
-	if strings.Contains(page, "flow/model.safetensors") {
-		jetpinn(t, exitOK, briefly([]string{"run", "flow.toml", "--out", "flow"})...)
+	for model, source := range map[string]string{"flow": "flow.toml", "results/poisson": "poisson"} {
+		if strings.Contains(page, model+"/model.safetensors") {
+			jetpinn(t, exitOK, briefly([]string{"run", source, "--out", model})...)
+		}
 	}
 	for _, at := range tomlBlock.FindAllStringSubmatchIndex(page, -1) {
 		text := page[at[2]:at[3]]

@@ -16,7 +16,7 @@ const (
 	MaxLayers        = 256
 	MaxPoints        = 20_000_000
 	MaxStencilPoints = 4096
-	MaxMembers       = 1000
+	MaxMembers       = 100
 	MaxRounds        = 1000
 )
 
