@@ -13,6 +13,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/jetpinn/jetpinn/kernels"
+	"github.com/jetpinn/jetpinn/solvers/internal/loss"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
@@ -47,11 +48,18 @@ func ulimitRoom(limits []byte) int64 {
 	return room
 }
 
-// matrixRoom returns the most bytes that an optimiser's matrices may take, in each of that many runs side by side.
-func matrixRoom(runs int) int64 { return min(4*gigabyte, memoryRoom()/2/int64(runs)) }
+// checkMemory refuses an optimiser whose matrices, for that many weights, would take too much of the run's room.
+func (f *fit) checkMemory(optimizer string, size int) error {
+	copies, limit := map[string]int{"lm": f.pool.Workers(), "bfgs": 0, "ssbroyden": 0}, min(4*gigabyte, f.room/2)
+	if workers, dense := copies[optimizer]; dense && loss.NormalBytes(size, workers) > limit {
+		return f.system.Errorf("train.optimizer", "%s would need %.1f GB for its matrices with %d weights, and the limit is %.2g GB: use a smaller network, or soap, adam or lbfgs",
+			optimizer, float64(loss.NormalBytes(size, workers))/gigabyte, size, float64(limit)/gigabyte)
+	}
+	return nil
+}
 
 // checkRoom refuses a problem whose networks, points and data would not fit in room bytes, before any of them is allocated.
-// That many runs train side by side, each with that many workers. An optimiser's matrices are left to matrixRoom.
+// That many runs train side by side, each with that many workers. An optimiser's matrices are left to checkMemory.
 func checkRoom(system *problem.System, runs, workers int, room int64) error {
 	stages := system.Train.Stages
 	if len(stages) == 0 {

@@ -50,8 +50,18 @@ func TestMemoryRoom(t *testing.T) {
 			t.Errorf("%q leaves %d bytes, want %d", limits, got, want)
 		}
 	}
-	if room := matrixRoom(3); room <= 0 || 3*room > memoryRoom() {
-		t.Errorf("each of three runs may take %d bytes of %d", room, memoryRoom())
+}
+
+func TestMatricesMustFitInHalfTheRoom(t *testing.T) {
+	const weights = 5000 // JᵀJ and its factor take about 200 MB.
+	r := (&task{system: compileWith(t), Options: Options{Threads: 1}}).newRun(t.Context())
+	defer r.pool.Close()
+	for room, fits := range map[int64]bool{gigabyte / 4: false, gigabyte: true} {
+		r.room = room
+		f := &fit{run: r, system: r.whole}
+		if err := f.checkMemory("lm", weights); (err == nil) != fits || f.checkMemory("adam", weights) != nil {
+			t.Errorf("in %d bytes: got %v", room, err)
+		}
 	}
 }
 

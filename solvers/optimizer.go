@@ -1,7 +1,6 @@
 package solvers
 
 import (
-	"github.com/jetpinn/jetpinn/solvers/internal/loss"
 	"github.com/jetpinn/jetpinn/solvers/optim"
 )
 
@@ -50,16 +49,4 @@ func (s *session) chooseOptimizer() {
 		adam := optim.NewAdam(f, n, optim.AdamOptions{})
 		s.optimizer, s.setRate, s.stepWork = adam, adam.SetRate, 200*size
 	}
-}
-
-// matrixLimit is the most memory that an optimiser's matrices may take.
-const matrixLimit = 4 << 30
-
-func (f *fit) checkMemory(optimizer string, size int) error {
-	copies := map[string]int{"lm": f.pool.Workers(), "bfgs": 0, "ssbroyden": 0}
-	if workers, dense := copies[optimizer]; dense && loss.NormalBytes(size, workers) > matrixLimit {
-		return f.system.Errorf("train.optimizer", "%s would need %.1f GB for its matrices with %d weights, and the limit is %d GB: use a smaller network, or soap, adam or lbfgs",
-			optimizer, float64(loss.NormalBytes(size, workers))/(1<<30), size, matrixLimit>>30)
-	}
-	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/jetpinn/jetpinn/kernels"
 	"github.com/jetpinn/jetpinn/solvers/problem"
@@ -12,7 +11,6 @@ import (
 
 const (
 	defaultTolerance = 2e-7
-	depth            = 4 // hidden layers
 	// Few points will do if they are drawn afresh every few iterations.
 	residualsPerWeight, redrawEvery = 1.5, 5
 )
@@ -162,20 +160,7 @@ func (f *fit) firstWidth() int {
 func networkSettings(system *problem.System, width int) []problem.Network {
 	var settings []problem.Network
 	for _, named := range system.Networks {
-		n := named.Network
-		if n.Hidden == nil {
-			n.Hidden = slices.Repeat([]int{width}, depth)
-		}
-		if n.Paths == nil {
-			n.Paths = []int{1, 4, 16}
-		}
-		if n.HeadHidden == nil {
-			n.HeadHidden = n.Hidden
-		}
-		if n.Heads == nil {
-			n.Heads = slices.Collect(slices.Chunk(n.Fields, 1))
-		}
-		settings = append(settings, n)
+		settings = append(settings, named.Completed(width))
 	}
 	return settings
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/jetpinn/jetpinn/kernels"
@@ -74,7 +75,7 @@ func Solve(ctx context.Context, p *problem.Problem, options Options) (*Result, e
 
 // newTask compiles the problem, and sees that all ranks, and any checkpoints, are for the same one.
 func newTask(ctx context.Context, p *problem.Problem, options Options) (t *task, err error) {
-	t = &task{Options: options, name: "run", share: 1, began: time.Now()}
+	t = &task{Options: options, name: "run", share: 1, room: memoryRoom(), began: time.Now()}
 	t.Cluster, t.Threads = cmp.Or[cluster.Cluster](t.Cluster, cluster.Alone{}), cmp.Or(max(t.Threads, 0), runtime.GOMAXPROCS(0))
 	if t.system, err = p.Compile(ctx, problem.Options{DataDir: t.DataDir}); err != nil {
 		return nil, err
@@ -96,6 +97,10 @@ func newTask(ctx context.Context, p *problem.Problem, options Options) (t *task,
 	if err := t.agree(fingerprint); err != nil {
 		return nil, err
 	}
+	abreast := min(max(1, t.system.Train.Ensemble), t.Threads)
+	if err := checkRoom(t.system, abreast, t.Threads/abreast, t.room); err != nil {
+		return nil, err
+	}
 	if t.Ready != nil {
 		if err := t.Ready(); err != nil {
 			return nil, err
@@ -104,7 +109,7 @@ func newTask(ctx context.Context, p *problem.Problem, options Options) (t *task,
 	return t, t.openCheckpoints(fingerprint)
 }
 
-// agree checks that this rank would compute the same bits as the first, and takes that one's time and the fewest threads of any.
+// agree checks that this rank would compute the same bits as the first, and takes that one's time, and the least threads and memory of any.
 func (t *task) agree(fingerprint problem.Fingerprint) error {
 	type terms struct {
 		Problem problem.Fingerprint
@@ -122,13 +127,13 @@ func (t *task) agree(fingerprint problem.Fingerprint) error {
 	if own.ISA != first.ISA {
 		return fmt.Errorf("rank %d uses %s and rank 0 uses %s: set JETPINN_ISA to an instruction set that all have", rank, own.ISA, first.ISA)
 	}
-	threads := make([]float64, t.Cluster.Size())
-	threads[rank] = float64(t.Threads)
-	t.Cluster.Sum(threads)
-	for _, n := range threads {
-		t.Threads = min(t.Threads, int(n))
+	least := func(own float64) float64 {
+		all := make([]float64, t.Cluster.Size())
+		all[rank] = own
+		t.Cluster.Sum(all)
+		return slices.Min(all)
 	}
-	t.Time = first.Time
+	t.Time, t.Threads, t.room = first.Time, int(least(float64(t.Threads))), int64(least(float64(min(t.room, 1<<53))))
 	return nil
 }
 

@@ -27,6 +27,8 @@ type task struct {
 	member int
 	// share is its part of the problem's effort and iterations.
 	share float64
+	// room is the bytes of memory that it may take.
+	room int64
 	// doubts are points at which an ensemble disagrees. Some of the equations' points gather about them.
 	doubts columns
 }
@@ -89,7 +91,7 @@ func (t *task) sideBySide(ctx context.Context, n int, part float64, adapt func(i
 	outcomes, err := cluster.Deal(ctx, t.Cluster, n, t.Threads, func(ctx context.Context, job cluster.Job) (outcome, error) {
 		one := *t
 		one.Cluster, one.Threads, one.began, one.Progress = cluster.Alone{}, job.Threads, time.Now(), progress.of()
-		if t.Time > 0 {
+		if one.room /= int64(min(n, t.Threads)); t.Time > 0 {
 			one.Time = max(time.Until(deadline)/time.Duration(job.Turns), time.Millisecond)
 		}
 		adapt(job.Index, &one)

@@ -95,6 +95,9 @@ func (c *predictCommand) Run(p *process) error {
 	if err == nil && job.Outside > 0 {
 		warnOfOutside(p, job, model.Coordinates(), points.Len())
 	}
+	if err == nil && job.Incomplete > 0 {
+		p.note("warning: %d of %d rows lack a coordinate; their values are left blank", job.Incomplete, points.Len())
+	}
 	return err
 }
 
@@ -166,8 +169,8 @@ func readPoints(path string, names []string) (predict.List, error) {
 	columns := make([][]float64, len(names))
 	for j, name := range names {
 		if !points.Has(name) {
-			return nil, inputErrorf("%s has no column %q: the model needs %s, and the file has %s",
-				path, name, strings.Join(names, ", "), brief(strings.Join(file.Names(), ", ")))
+			return nil, inputErrorf("%s has no column %q: the model needs %s, and the file has %s; name the columns in a first line such as %s, or as the arrays of an .npz",
+				path, name, strings.Join(names, ", "), brief(strings.Join(file.Names(), ", ")), strings.Join(names, ","))
 		}
 		if columns[j], err = points.Numbers(name); err != nil {
 			return nil, err

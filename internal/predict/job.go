@@ -21,6 +21,8 @@ type Job struct {
 	// Outside counts those points in what was last written, and FirstOutside is the first of them.
 	Outside      int
 	FirstOutside []float64
+	// Incomplete counts the points that lacked a coordinate.
+	Incomplete int
 
 	model       *nn.Model
 	expressions []string
@@ -50,15 +52,16 @@ func (j *Job) names() []string { return slices.Concat(j.model.Coordinates(), j.e
 
 // A block is a run of points, with a column for each of the job's names.
 type block struct {
-	from    int
-	columns [][]float64
-	outside []int // rows
-	encoded []byte
+	from       int
+	columns    [][]float64
+	outside    []int // rows
+	incomplete int
+	encoded    []byte
 }
 
 // stream evaluates and encodes several blocks at once, and writes them in order.
 func (j *Job) stream(ctx context.Context, points Points, encode func(*block) []byte, write func(*block) error) error {
-	j.Outside, j.FirstOutside = 0, nil
+	j.Outside, j.FirstOutside, j.Incomplete = 0, nil, 0
 	rows, ahead := points.Len(), 2*runtime.GOMAXPROCS(0)
 	var pending []chan *block
 	for from := 0; from < rows || len(pending) > 0; pending = pending[1:] {
@@ -79,7 +82,7 @@ func (j *Job) stream(ctx context.Context, points Points, encode func(*block) []b
 			j.FirstOutside = make([]float64, j.predictor.Inputs())
 			points.at(b.from+b.outside[0], j.FirstOutside)
 		}
-		j.Outside += len(b.outside)
+		j.Outside, j.Incomplete = j.Outside+len(b.outside), j.Incomplete+b.incomplete
 		if err := write(b); err != nil {
 			return err
 		}
@@ -107,7 +110,7 @@ func (j *Job) evaluate(points Points, from, rows int) *block {
 			b.outside = append(b.outside, row)
 		}
 	}
-	if j.Blank {
+	if b.incomplete = len(blank); j.Blank {
 		blank = append(blank, b.outside...)
 	}
 	for _, values := range j.predictor.PredictColumns(b.columns) {

@@ -122,7 +122,7 @@ type Filter struct {
 	Walls string `toml:"walls"`
 }
 
-// AllOfSpace, alone in Filter.Auto, stands for every coordinate of space.
+// AllOfSpace stands for every coordinate of space, if it is alone in Filter.Auto.
 const AllOfSpace = "*"
 
 // Active reports whether equations are filtered.
