@@ -5,6 +5,7 @@ package cli
 import (
 	"bufio"
 	"flag"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -40,10 +41,10 @@ func TestKilledRunsResume(t *testing.T) {
 		t.Skip("starts many processes")
 	}
 	workIn(t, map[string]string{"decay.toml": decay})
-	run := []string{"run", "decay.toml", "--threads", "1", "--set", "train.optimizer=adam", "--set", "train.iterations=3000"}
+	run := []string{"run", "decay.toml", "--threads", "1", "--set", "train.optimizer=adam", "--set", fmt.Sprint("train.iterations=", 1000**kills)}
 	jetpinn(t, exitOK, append(run, "--out", "unbroken")...)
 	resume := append(run, "--out", "broken", "--resume")
-	random := rand.New(rand.NewPCG(1, 2))
+	random, inTraining := rand.New(rand.NewPCG(1, 2)), 0
 	for range *kills {
 		// Saving this often, it is nearly always in the middle of a write.
 		command, wait := startTraining(t, append(resume, "--checkpoint-every", "1ms")...)
@@ -52,10 +53,13 @@ func TestKilledRunsResume(t *testing.T) {
 		if stderr := wait(); command.ProcessState.ExitCode() > 0 {
 			t.Fatal(stderr)
 		}
-		if _, err := nn.Load("broken/model.safetensors"); err != nil && !os.IsNotExist(err) {
+		if _, err := nn.Load("broken/model.safetensors"); os.IsNotExist(err) {
+			inTraining++
+		} else if err != nil {
 			t.Fatal(err)
 		}
 	}
+	t.Logf("%d kills came before the model was written", inTraining)
 	jetpinn(t, exitOK, resume...)
 	if read(t, "broken/model.safetensors") != read(t, "unbroken/model.safetensors") {
 		t.Error("the models differ")
