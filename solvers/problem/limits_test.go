@@ -27,11 +27,11 @@ func TestLimitsNameTheirSetting(t *testing.T) {
 		{"257 places", []string{"conditions={" + numbered("'x < %d' = [],", maxPlaces-1) + "hole = []}"}},
 		{"1001 features", []string{"network.features=[" + numbered("'%d*x',", maxFeatures+1) + "]"}},
 		{"weights over all", []string{"network.hidden=[" + strings.Repeat("4096,", 8) + "]"}},
-		{"weights over all", []string{"train.ensemble=200", "network.hidden=[1000, 1000]"}},
+		{"weights over all", []string{"train.ensemble=100", "network.hidden=[1000, 1000]"}},
 		{"layers with its paths", []string{"network.kind=residual", "network.hidden=[" + strings.Repeat("8,", 50) + "]"}},
 		{"225000000 points", []string{filter, "train.points=1000000"}},
 		{"225000000 points", []string{filter, "train.stages=[{}, {batch = 1000000}]"}},
-		{"300000000 points", []string{"train.ensemble=300", "train.points=1000000"}},
+		{"300000000 points", []string{"train.ensemble=100", "train.points=3000000"}},
 		{"points with every place", []string{"domain.t=[0, 1]", "conditions.domain=mean(u) = 0", "train.boundary_points=10000000"}},
 	} {
 		_, err := compile(plate, nil, c.overrides...)
