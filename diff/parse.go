@@ -85,7 +85,7 @@ func (p *parser) unexpected() {
 	case p.previous.kind == tokenNumber && fortranExponent.MatchString(p.text[t.offset:]):
 		p.fail(t, "write an exponent with e, as in 1.5e-3, and a product with *")
 	case t.kind != tokenSymbol || t.text == "(":
-		p.fail(t, "an operator is missing; for a product write %s*%s", p.previous.text, cmp.Or(p.scope.respell(t.text), t.text))
+		p.fail(t, "an operator is missing; for a product write %s*%s", p.previous.text, cmp.Or(p.scope.separate(t.text), t.text))
 	case t.text == "=":
 		p.fail(t, "unexpected =: a relation has exactly one, and an expression none")
 	}

@@ -2,11 +2,9 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -42,22 +40,6 @@ func (s *Scope) spelling(name string) string {
 		return known
 	}
 	return cmp.Or(s.spellings[plain(name)], plain(name))
-}
-
-// greekNames run from α to ω. The final sigma has a place among them.
-var greekNames = strings.Fields("alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau upsilon phi chi psi omega")
-
-// loose reduces a name so that ν is nu, ϵ is ε and D₀ is d0. It serves suggestions only.
-func loose(name string) string {
-	var spelled strings.Builder
-	for _, r := range strings.ToLower(norm.NFKC.String(name)) {
-		if 'α' <= r && r <= 'ω' {
-			spelled.WriteString(greekNames[r-'α'])
-		} else {
-			spelled.WriteRune(r)
-		}
-	}
-	return spelled.String()
 }
 
 // A notation is one that we do not read. Its advice is a template for regexp.Expand.
@@ -129,39 +111,4 @@ func (p *parser) failIfPrimed() {
 		name = p.previous.text
 	}
 	p.fail(p.next, "write derivatives with the coordinate, as %s, not with primes", spellDerivative(name, slices.Repeat(along, order)))
-}
-
-// respell returns our spelling of a name that is several run together: π*x for πx, and u_xx for uₓₓ. Otherwise it returns "".
-func (s *Scope) respell(name string) string {
-	const longest = 40
-	if len(name) > longest {
-		return ""
-	}
-	if stem := strings.TrimRightFunc(name, func(r rune) bool { return unicode.Is(unicode.Lm, r) }); stem != name && slices.Contains(s.Fields, stem) {
-		return stem + "_" + norm.NFKC.String(name[len(stem):])
-	}
-	var factors []string
-	for known := append(s.declared(), "pi", "π"); name != ""; {
-		end := len(name)
-		for end > 0 && !slices.Contains(known, s.spelling(name[:end])) {
-			end--
-		}
-		if end == 0 {
-			return ""
-		}
-		factors, name = append(factors, name[:end]), name[end:]
-	}
-	return strings.Join(factors, "*")
-}
-
-// nameAdvice ends the message about an unknown name.
-func (s *Scope) nameAdvice(name string, known []string) string {
-	nearest, respelled := Nearest(name, known), s.respell(name)
-	if nearest != "" && respelled != "" && nearest != respelled {
-		return fmt.Sprintf("; did you mean %q or %q?", respelled, nearest)
-	}
-	if one := cmp.Or(respelled, nearest); one != "" {
-		return fmt.Sprintf("; did you mean %q?", one)
-	}
-	return ""
 }

@@ -1,14 +1,10 @@
 package diff
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Axis declares a coordinate.
@@ -64,28 +60,17 @@ func (s *Scope) Check(text string) error { return s.parse(text, func(p *parser) 
 
 // ParseRelation reads "left = right". Sides with [HasIntegral] must go through [Integrate] before any other use.
 func (s *Scope) ParseRelation(text string) (left, right Expr, err error) {
-	left, _, right, err = s.parseSides(text, "=")
-	return left, right, err
-}
-
-// ParseComparison reads two expressions joined by one of = < <= > >=.
-func (s *Scope) ParseComparison(text string) (left Expr, symbol string, right Expr, err error) {
-	return s.parseSides(text, "=", "<", "<=", ">", ">=")
-}
-
-func (s *Scope) parseSides(text string, symbols ...string) (left Expr, symbol string, right Expr, err error) {
 	err = s.parse(text, func(p *parser) {
 		left = p.whole()
 		if p.next.kind == tokenEnd {
-			p.fail(p.next, "two sides joined by %s are needed, as in u = 0", strings.Join(symbols, " or "))
+			p.fail(p.next, "two sides joined by = are needed, as in u = 0")
 		}
-		if !p.accept(symbols...) {
+		if !p.accept("=") {
 			p.unexpected()
 		}
-		symbol = p.previous.text
 		right = p.whole()
 	})
-	return left, symbol, right, err
+	return left, right, err
 }
 
 // Used reports whether any text parsed so far has mentioned the name.
@@ -234,34 +219,4 @@ func (p *parser) expand(at token, name string) Expr {
 	s.run(s.Definitions[name], name, func(inner *parser) { e = inner.sum() })
 	s.pending, s.resolved[name] = s.pending[:len(s.pending)-1], e
 	return e
-}
-
-// Nearest returns the candidate that word most likely misspells, or "" if none is near.
-func Nearest(word string, candidates []string) string {
-	const longest = 100 // the distance takes quadratic time
-	length, folded := utf8.RuneCountInString(word), loose(word)
-	nearest, least := "", min((length+2)/3, length-1)+1
-	if length > 3 {
-		least = max(least, 3) // two letters swapped
-	}
-	for _, candidate := range candidates {
-		if max(len(word), len(candidate)) > longest {
-			continue
-		}
-		if loose(candidate) == folded {
-			return candidate
-		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); distance < least {
-			nearest, least = candidate, distance
-		}
-	}
-	return nearest
-}
-
-// Suggestion returns "; did you mean X?" for the nearest candidate, to end a message with, or "".
-func Suggestion(word string, candidates []string) string {
-	if nearest := Nearest(word, candidates); nearest != "" {
-		return fmt.Sprintf("; did you mean %q?", nearest)
-	}
-	return ""
 }
