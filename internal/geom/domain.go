@@ -58,7 +58,7 @@ func NewDomain(axes []Axis, shape *Shape) (*Domain, error) {
 	d.box = box
 	if shape == nil {
 		d.shape = Box
-	} else if !shape.Uses(Box) {
+	} else if !shape.uses(Box) {
 		d.shape = Combine(shape, Intersection, Box)
 	}
 	lo, hi := d.bounds(d.shape)
@@ -92,8 +92,8 @@ func (d *Domain) Contains(point []float64) bool {
 	return d.shape == Box || d.holds(d.shape, point, rounding)
 }
 
-// InSolid reports whether a shape removes the point. The box plays no part in this.
-func (d *Domain) InSolid(point []float64) bool { return d.locateUnboxed(d.shape, point) == outside }
+// inSolid reports whether a shape removes the point. The box plays no part in this.
+func (d *Domain) inSolid(point []float64) bool { return d.locateUnboxed(d.shape, point) == outside }
 
 func (d *Domain) locateUnboxed(s *Shape, point []float64) side {
 	switch {

@@ -245,8 +245,8 @@ func TestContainsAndInSolid(t *testing.T) {
 		{2, 2, true, false}, {6.28319, 4, true, false}, {6.284, 4, false, false}, {4, 2, false, true}, {5, 2, true, false},
 		{0, 0.5, false, false}, {0.5, 0.5, false, true}, {1, 0, true, false}, {-1, 3, false, false}, {math.NaN(), 3, false, false},
 	} {
-		if p := []float64{c.x, c.y}; d.Contains(p) != c.contains || d.InSolid(p) != c.solid {
-			t.Errorf("%v: Contains is %v and InSolid %v", p, d.Contains(p), d.InSolid(p))
+		if p := []float64{c.x, c.y}; d.Contains(p) != c.contains || d.inSolid(p) != c.solid {
+			t.Errorf("%v: Contains is %v and inSolid %v", p, d.Contains(p), d.inSolid(p))
 		}
 	}
 }

@@ -97,7 +97,7 @@ func (d *Domain) anyContains(pieces []piece, point []float64, slack float64, scr
 // outline returns what the name of a shape stands for. Nil stands for the whole boundary.
 func (d *Domain) outline(s *Shape) []piece {
 	var pieces []piece
-	if s != nil && !d.shape.Uses(s) {
+	if s != nil && !d.shape.uses(s) {
 		for _, p := range d.sides(s, nil) {
 			pieces = append(pieces, piece{patch: p})
 		}

@@ -28,9 +28,9 @@ func Combine(left *Shape, operator Operator, right *Shape) *Shape {
 	return &Shape{operator: operator, left: left, right: right}
 }
 
-// Uses reports whether part is s or went into making it.
-func (s *Shape) Uses(part *Shape) bool {
-	return s == part || s.left != nil && (s.left.Uses(part) || s.right.Uses(part))
+// uses reports whether part is s or went into making it.
+func (s *Shape) uses(part *Shape) bool {
+	return s == part || s.left != nil && (s.left.uses(part) || s.right.uses(part))
 }
 
 // A side says where a point lies. The order makes union a maximum and intersection a minimum.
@@ -160,7 +160,7 @@ func (d *Domain) Holes() (lows, highs [][]float64) {
 		for i, axis := range d.space {
 			point[axis] = (lo[i] + hi[i]) / 2
 		}
-		if d.InSolid(point) {
+		if d.inSolid(point) {
 			lows, highs = append(lows, lo), append(highs, hi)
 		}
 	}

@@ -61,10 +61,7 @@ func NewOperator[T kernels.Float](a *Symmetric[T], maxRank int, pool *kernels.Po
 	return o
 }
 
-// MulVec overwrites dst with a·x. The two may be the same slice.
-func (o *Operator[T]) MulVec(dst, x []float64) { o.UpdateMulVec(nil, dst, x) }
-
-// UpdateMulVec adds the terms to the matrix, and then does as MulVec.
+// UpdateMulVec adds the terms to the matrix, and then overwrites dst with a·x. dst and x may be the same slice.
 func (o *Operator[T]) UpdateMulVec(terms []RankOne, dst, x []float64) {
 	checkOrder(len(dst), o.a.n)
 	checkOrder(len(x), o.a.n)
