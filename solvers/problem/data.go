@@ -56,6 +56,9 @@ func (c *compiler) readSets(ctx context.Context, list key, all []Data) ([]Datase
 	return sets, nil
 }
 
+// nameAt returns the name of the set that stands under a key.
+func (d Data) nameAt(k key) string { return cmp.Or(d.Name, string(k)) }
+
 // A setReader reads one [[data]], [[test]] or entry of [points].
 type setReader struct {
 	*compiler
@@ -72,7 +75,7 @@ type series struct {
 }
 
 func (r *setReader) read(ctx context.Context) (Dataset, error) {
-	set := Dataset{Name: cmp.Or(r.Name, string(r.key))}
+	set := Dataset{Name: r.nameAt(r.key)}
 	if r.uniqueName(set.Name) != set.Name {
 		return set, r.errorf(r.key.child("name"), "the name %q is used twice", set.Name)
 	}
@@ -304,7 +307,7 @@ func (r *setReader) observations(observed []series, usable, rows []int) ([]Obser
 		if names = append(names, s.name); slices.ContainsFunc(o.Values, finite) {
 			all = append(all, o)
 		} else {
-			r.warnf("%s: %s is missing in every row that is used", cmp.Or(r.Name, string(r.key)), s.name)
+			r.warnf("%s: %s is missing in every row that is used", r.nameAt(r.key), s.name)
 		}
 	}
 	for _, name := range sortedKeys(r.Sigmas) {

@@ -7,13 +7,16 @@ import (
 	"github.com/jetpinn/jetpinn/diff"
 )
 
+// mainNetwork is the name of the one that [network] describes.
+const mainNetwork = "main"
+
 // settings checks the tables of settings, and shares the fields out among the networks.
 func (c *compiler) settings() error {
 	p := c.problem
 	if len(p.Network.Fields) > 0 {
 		return c.errorf("network.fields", "the main network has the fields that no [networks.NAME] lists, so it takes no list")
 	}
-	main := NamedNetwork{Name: "main", Network: p.Network}
+	main := NamedNetwork{Name: mainNetwork, Network: p.Network}
 	main.Fields = slices.Clone(p.Fields)
 	for _, name := range sortedKeys(p.Networks) {
 		k, network := key("networks").child(name), p.Networks[name]
@@ -44,7 +47,7 @@ func (c *compiler) settings() error {
 	}
 	var sets []string
 	for i, data := range p.Data {
-		sets = append(sets, cmp.Or(data.Name, string(key("data").item(i))))
+		sets = append(sets, data.nameAt(key("data").item(i)))
 	}
 	return cmp.Or(c.faulted("train", p.Train.validate(sets)), c.filter())
 }

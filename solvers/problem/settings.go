@@ -2,7 +2,6 @@ package problem
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -16,8 +15,6 @@ const (
 	MaxLayers        = 256
 	MaxPoints        = 20_000_000
 	MaxStencilPoints = 4096
-	MaxMembers       = 100
-	MaxRounds        = 1000
 )
 
 // Network describes a network. The solver chooses whatever is left at zero.
@@ -221,27 +218,23 @@ func (t Train) validate(sets []string) *fault {
 		within("tolerance", t.Tolerance, 0, math.MaxFloat64),
 		within("corner_weight", t.CornerWeight, 0, 1),
 		within("lagrangian_step", t.LagrangianStep, -math.MaxFloat64, math.MaxFloat64),
-		within("lagrangian_rounds", t.LagrangianRounds, 0, MaxRounds),
+		within("lagrangian_rounds", t.LagrangianRounds, 0, maxRounds),
 		unless(t.LagrangianRounds == 0 || t.LagrangianStep != 0, "lagrangian_rounds", "lagrangian_rounds needs a lagrangian_step"),
-		within("ensemble", t.Ensemble, 0, MaxMembers),
-		within("spread_rounds", t.SpreadRounds, 0, MaxRounds),
+		within("ensemble", t.Ensemble, 0, maxMembers),
+		within("spread_rounds", t.SpreadRounds, 0, maxRounds),
 		unless(t.SpreadRounds == 0 || t.Ensemble > 1, "spread_rounds", "spread_rounds needs an ensemble of at least 2"),
 	)
 }
 
 // validate checks a filter over the coordinates listed.
 func (f Filter) validate(coordinates []string) *fault {
-	for _, name := range slices.Sorted(maps.Keys(f.Spacing)) {
-		key, step := "spacing."+name, f.Spacing[name]
+	for _, name := range append(sortedKeys(f.Spacing), f.Auto...) {
+		key := "spacing." + name
+		step, stated := f.Spacing[name]
 		if found := firstFault(
 			unless(slices.Contains(coordinates, name), key, "%q is not a coordinate%s", name, diff.Suggestion(name, coordinates)),
-			unless(step > 0 && !math.IsInf(step, 0), key, "the spacing of %s must be a positive number", name),
+			unless(!stated || step > 0 && !math.IsInf(step, 0), key, "the spacing of %s must be a positive number", name),
 		); found != nil {
-			return found
-		}
-	}
-	for _, name := range f.Auto {
-		if found := unless(slices.Contains(coordinates, name), "spacing."+name, "%q is not a coordinate%s", name, diff.Suggestion(name, coordinates)); found != nil {
 			return found
 		}
 	}
