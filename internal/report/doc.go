@@ -6,6 +6,8 @@
 //
 // A sketch (sketch.go, subject.go, projection.go) draws a problem that has not been solved: its domain, places and data.
 //
+// A study's page (study.go) has tables, which the command line prints too, and charts of its cells and runs.
+//
 // NaN marks what is not drawn: a point outside the domain, or outside the places where a field has
 // equations. Infinite values are treated likewise. Text from a problem file is only ever written as text.
 package report

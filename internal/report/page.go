@@ -2,7 +2,7 @@ package report
 
 import (
 	"bytes"
-	_ "embed"
+	"embed"
 	"html/template"
 	"math"
 	"os"
@@ -10,14 +10,14 @@ import (
 	"github.com/jetpinn/jetpinn/solvers"
 )
 
-//go:embed page.html
-var pageText string
+//go:embed *.html
+var templates embed.FS
 
 func writePage(path string, result *solvers.Result, sections []*section) error {
-	page := template.Must(template.New("page").Funcs(template.FuncMap{
+	page := template.Must(template.New("page.html").Funcs(template.FuncMap{
 		"number": number, "percent": percent, "ratio": func(a, b float64) float64 { return a / b },
 		"share": func(term solvers.Term) float64 { return lossShare(result.Terms, term) },
-	}).Parse(pageText))
+	}).ParseFS(templates, "page.html", "shared.html"))
 	var text bytes.Buffer
 	err := page.Execute(&text, struct {
 		*solvers.Result
