@@ -108,7 +108,7 @@ func (t *Table) Text(name string) []string {
 		if text, ok := a.text.at(row); ok {
 			cells[row] = text
 		} else {
-			cells[row] = string(appendNumber(nil, v))
+			cells[row] = string(AppendNumber(nil, v))
 		}
 	}
 	return cells

@@ -17,7 +17,7 @@ func WriteCSV(w io.Writer, names []string, columns [][]float64) error {
 	}
 	header, rows := make([]string, len(names)), 0
 	for j, name := range names {
-		header[j], rows = headerCell(name), len(columns[j])
+		header[j], rows = TextCell(name), len(columns[j])
 		if rows != len(columns[0]) {
 			panic("table: the columns differ in length")
 		}
@@ -39,13 +39,14 @@ func WriteCSV(w io.Writer, names []string, columns [][]float64) error {
 // AppendRow appends one row of some columns, as a line of [WriteCSV].
 func AppendRow(text []byte, columns [][]float64, row int) []byte {
 	for _, column := range columns {
-		text = append(appendNumber(text, column[row]), ',')
+		text = append(AppendNumber(text, column[row]), ',')
 	}
 	text[len(text)-1] = '\n'
 	return text
 }
 
-func headerCell(name string) string {
+// TextCell returns a text as [WriteCSV] writes a name, so that no spreadsheet takes it for a formula.
+func TextCell(name string) string {
 	name = strings.TrimSpace(name)
 	if _, kind := parseCell([]byte(name)); name != "" && (kind != textCell || strings.ContainsAny(name[:1], "=+-@'")) {
 		name = "'" + name
@@ -56,7 +57,8 @@ func headerCell(name string) string {
 	return name
 }
 
-func appendNumber(text []byte, v float64) []byte {
+// AppendNumber appends a number as [WriteCSV] writes it.
+func AppendNumber(text []byte, v float64) []byte {
 	switch size := math.Abs(v); {
 	case math.IsNaN(v):
 		return text

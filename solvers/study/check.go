@@ -39,8 +39,8 @@ func (s *Study) checkShape() error {
 		}
 		runs *= float64(len(factor.Levels))
 	}
-	if runs > MaxRuns {
-		return fmt.Errorf("it has %.0f runs, and the limit is %d", runs, MaxRuns)
+	if runs > maxRuns {
+		return fmt.Errorf("it has %.0f runs, and the limit is %d", runs, maxRuns)
 	}
 	return nil
 }
@@ -72,11 +72,6 @@ func (s *Study) checkKeys() error {
 		return fmt.Errorf("it sets %s itself, from 1 to the number of seeds", seedKey)
 	}
 	return nil
-}
-
-func keyOf(setting string) string {
-	key, _ := cutSetting(setting)
-	return key
 }
 
 func repeated(names []string) (string, bool) {

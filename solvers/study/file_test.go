@@ -113,7 +113,7 @@ func TestStudiesThatCannotBeRun(t *testing.T) {
 	level := func(label string, set ...string) []Level { return []Level{{label, set}} }
 	for want, s := range map[string]Study{
 		"positive":            {Seeds: -1},
-		"the limit is":        {Seeds: MaxRuns + 1},
+		"the limit is":        {Seeds: maxRuns + 1},
 		"an arm has no name":  {Arms: []Arm{{}, {Name: "a"}}},
 		"two arms":            {Arms: []Arm{{Name: "a"}, {Name: "a"}}},
 		"no values":           {Factors: []Factor{{Name: "a"}}},

@@ -12,10 +12,10 @@ import (
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
-// MaxRuns is the most runs that a study may have.
-const MaxRuns = 10_000
-
-const seedKey = "train.seed"
+const (
+	maxRuns = 10_000
+	seedKey = "train.seed"
+)
 
 // ErrInvalid is wrapped by the errors for a study that contradicts itself or is too large.
 var ErrInvalid = errors.New("the study cannot be run")

@@ -114,3 +114,10 @@ func (n *Number) UnmarshalJSON(text []byte) error {
 	*n = missing
 	return json.Unmarshal(text, (*float64)(n))
 }
+
+func numberIf(known bool, value float64) Number {
+	if !known {
+		return missing
+	}
+	return Number(value)
+}

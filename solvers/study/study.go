@@ -119,37 +119,6 @@ func (f Factor) levelAt(value string) Level {
 	return Level{Label: value, Set: each(f.Keys, func(key string) string { return key + "=" + value })}
 }
 
-// cutSetting cuts KEY=VALUE at the first = outside quotes.
-func cutSetting(setting string) (key, value string) {
-	key = split(setting, '=')[0]
-	_, value, _ = strings.Cut(strings.TrimSpace(setting)[len(key):], "=")
-	return key, strings.TrimSpace(value)
-}
-
-// split cuts at each separator outside brackets, braces and quotes, and trims the parts.
-func split(text string, separator rune) (parts []string) {
-	depth, start, quote, escaped := 0, 0, rune(0), false
-	for i, c := range text {
-		switch {
-		case escaped:
-			escaped = false
-		case quote != 0:
-			if escaped = quote == '"' && c == '\\'; c == quote {
-				quote = 0
-			}
-		case c == '"' || c == '\'':
-			quote = c
-		case strings.ContainsRune("([{", c):
-			depth++
-		case strings.ContainsRune(")]}", c):
-			depth--
-		case c == separator && depth == 0:
-			parts, start = append(parts, strings.TrimSpace(text[start:i])), i+1
-		}
-	}
-	return append(parts, strings.TrimSpace(text[start:]))
-}
-
 func each[T, U any](items []T, of func(T) U) []U {
 	mapped := make([]U, len(items))
 	for i, item := range items {

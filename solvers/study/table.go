@@ -1,7 +1,6 @@
 package study
 
 import (
-	"bytes"
 	"io"
 	"maps"
 	"slices"
@@ -89,19 +88,14 @@ func settingColumns[T any](r *Results, setting func(T) Setting) []column[T] {
 	columns := []column[T]{{"arm", func(row T) any { return setting(row).Arm }}}
 	for i, name := range r.Factors {
 		columns = append(columns, column[T]{name, func(row T) any {
-			if value := setting(row).Value(i); value.Known() {
-				return value
+			label := setting(row).Levels[i]
+			if value, err := strconv.ParseFloat(label, 64); err == nil && Number(value).Known() {
+				return Number(value)
 			}
-			return setting(row).Levels[i]
+			return label
 		}})
 	}
 	return columns
-}
-
-// Value returns the level of a factor as a number, which is missing if its label is not one.
-func (s Setting) Value(factor int) Number {
-	value, err := strconv.ParseFloat(s.Levels[factor], 64)
-	return numberIf(err == nil, value)
 }
 
 func quantities(runs []Run) []string {
@@ -121,28 +115,26 @@ func namesIn[T any](runs []Run, of func(Run) map[string]T) []string {
 }
 
 func writeCSV[T any](w io.Writer, rows []T, columns []column[T]) error {
-	var text bytes.Buffer
-	writeRow(&text, each(columns, func(c column[T]) any { return c.name }))
+	text := appendLine(nil, each(columns, func(c column[T]) any { return c.name }))
 	for _, row := range rows {
-		writeRow(&text, each(columns, func(c column[T]) any { return c.value(row) }))
+		text = appendLine(text, each(columns, func(c column[T]) any { return c.value(row) }))
 	}
-	_, err := text.WriteTo(w)
+	_, err := w.Write(text)
 	return err
 }
 
-// writeRow has package table write each value as a line of its own, and joins them. Text goes as a heading,
-// which no spreadsheet takes for a formula.
-func writeRow(text *bytes.Buffer, values []any) {
+func appendLine(text []byte, values []any) []byte {
 	for _, value := range values {
 		switch value := value.(type) {
 		case string:
-			_ = table.WriteCSV(text, []string{value}, [][]float64{nil}) // Writing to a buffer cannot fail.
+			text = append(text, table.TextCell(value)...)
 		case int:
-			text.WriteString(strconv.Itoa(value) + "\n")
+			text = strconv.AppendInt(text, int64(value), 10)
 		case Number:
-			text.Write(table.AppendRow(nil, [][]float64{{float64(value)}}, 0))
+			text = table.AppendNumber(text, float64(value))
 		}
-		text.Bytes()[text.Len()-1] = ','
+		text = append(text, ',')
 	}
-	text.Bytes()[text.Len()-1] = '\n'
+	text[len(text)-1] = '\n'
+	return text
 }

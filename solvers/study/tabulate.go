@@ -99,13 +99,6 @@ func (a Accuracy) rms(name string) Number {
 	return numberIf(ok, score.RMS)
 }
 
-func numberIf(known bool, value float64) Number {
-	if !known {
-		return missing
-	}
-	return Number(value)
-}
-
 func (p *Plan) row(cell, seed int, r record) Run {
 	row := Run{
 		Setting: p.cells[cell].Setting, Seed: seed, Folder: r.folder(), Failure: r.Failure,
