@@ -27,8 +27,10 @@ type Case struct {
 var principal = []string{"poisson", "kovasznay", "cylinder", "cells", "artery"}
 
 // Names returns the names of the principal cases, then of their variants, then of the examples in alphabetical order.
-func Names() []string {
-	names, _ := fs.Glob(embedded, "*"+extension) // Only a malformed pattern fails.
+func Names() []string { return namesIn(embedded) }
+
+func namesIn(files fs.FS) []string {
+	names, _ := fs.Glob(files, "*"+extension) // Only a malformed pattern fails.
 	for i, file := range names {
 		names[i] = strings.TrimSuffix(file, extension)
 	}

@@ -4,8 +4,6 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"slices"
-	"strings"
 
 	"github.com/jetpinn/jetpinn/solvers/study"
 )
@@ -16,14 +14,7 @@ var embeddedStudies embed.FS
 var studies, _ = fs.Sub(embeddedStudies, "studies") // Only a malformed path fails.
 
 // StudyNames returns the names of the built-in studies, in the order of their cases. None is also a case's.
-func StudyNames() []string {
-	names, _ := fs.Glob(studies, "*"+extension) // Only a malformed pattern fails.
-	for i, file := range names {
-		names[i] = strings.TrimSuffix(file, extension)
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return rank(a) - rank(b) })
-	return names
-}
+func StudyNames() []string { return namesIn(studies) }
 
 // ListStudies describes the built-in studies, in the order of StudyNames.
 func ListStudies() ([]Case, error) {
