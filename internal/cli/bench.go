@@ -26,8 +26,8 @@ func (*benchCommand) Help() string {
 }
 
 func (c *benchCommand) Validate() error {
-	if c.Time <= 0 {
-		return fmt.Errorf("--time must be positive, not %v", c.Time)
+	if err := checkTime(&c.Time); err != nil {
+		return err
 	}
 	if c.State && c.Workload == "" {
 		return errors.New("--state needs a workload")

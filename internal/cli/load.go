@@ -24,8 +24,8 @@ type problemFlags struct {
 
 // load is loadProblem with the flags' overrides, and then any others.
 func (f *problemFlags) load(overrides ...string) (name string, stated *problem.Problem, err error) {
-	if f.Data != "" && !isFolder(f.Data) {
-		return "", nil, inputErrorf("--data: %s is not a folder", f.Data)
+	if err := checkDataFolder(f.Data); err != nil {
+		return "", nil, err
 	}
 	if name, stated, err = loadProblem(f.Problem, slices.Concat(f.Set, overrides)); err != nil {
 		return "", nil, inputError{err}

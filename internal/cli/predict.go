@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
-
-	"github.com/alecthomas/kong"
 
 	"github.com/jetpinn/jetpinn/internal/predict"
 	"github.com/jetpinn/jetpinn/internal/table"
@@ -23,33 +20,6 @@ type predictCommand struct {
 	Eval        expressionList `placeholder:"EXPR" help:"An expression to give instead of the fields. It may hold derivatives. May be repeated."`
 	Out         string         `placeholder:"FILE" help:"A file that ends in .csv, .npz or .vtk (default: CSV on standard output)."`
 	Extrapolate bool           `help:"Evaluate grid nodes outside the trained domain too, instead of leaving them blank."`
-}
-
-// expressionList is a repeated flag whose values may start with a minus sign, which kong refuses in a []string.
-type expressionList []string
-
-func (l *expressionList) Decode(ctx *kong.DecodeContext) error {
-	token := ctx.Scan.Pop()
-	if token.IsEOL() {
-		return errors.New("expected an expression")
-	}
-	*l = append(*l, token.String())
-	return nil
-}
-
-func (l *expressionList) orFields(model *nn.Model) []string {
-	if len(*l) == 0 {
-		return model.Fields
-	}
-	return *l
-}
-
-// refusal lays a failure to compile on the expressions, or on the model's file if none were given.
-func (l *expressionList) refusal(path string, err error) error {
-	if len(*l) == 0 {
-		return inputErrorf("%s: %w", path, err)
-	}
-	return inputErrorf("--eval: %w", err)
 }
 
 func (*predictCommand) Help() string {
@@ -134,14 +104,6 @@ func (c *predictCommand) save(p *process, job *predict.Job, points predict.Point
 		p.note("wrote %s", path)
 	}
 	return err
-}
-
-// checkPlainFile finds out whether a flag's path could be written as a plain file.
-func checkPlainFile(flag, path string) error {
-	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
-		return inputErrorf("%s: %s exists, and is not a plain file", flag, path)
-	}
-	return checkWritable(filepath.Dir(path))
 }
 
 func warnOfOutside(p *process, job *predict.Job, names []string, total int) {

@@ -38,15 +38,13 @@ func (*studyCommand) Help() string {
 }
 
 func (c *studyCommand) Validate() error {
-	switch {
-	case c.Time != nil && *c.Time <= 0:
-		return fmt.Errorf("--time must be positive, not %v", *c.Time)
-	case c.Seeds != nil && *c.Seeds < 1:
-		return fmt.Errorf("--seeds must be at least 1, not %d", *c.Seeds)
-	case c.Data != "" && !isFolder(c.Data):
-		return fmt.Errorf("--data: %s is not a folder", c.Data)
+	if err := checkTime(c.Time); err != nil {
+		return err
 	}
-	return c.checkThreads()
+	if c.Seeds != nil && *c.Seeds < 1 {
+		return fmt.Errorf("--seeds must be at least 1, not %d", *c.Seeds)
+	}
+	return cmp.Or(checkDataFolder(c.Data), c.checkThreads())
 }
 
 func (c *studyCommand) Run(p *process) error {
