@@ -9,13 +9,14 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/jetpinn/jetpinn/internal/cli"
 	"github.com/jetpinn/jetpinn/internal/mpi"
 	"github.com/jetpinn/jetpinn/internal/mpi/mpitest"
 )
 
 func TestSharedErrorIsPrintedOnce(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
-		start(t, l, newFolder(t), ranks(t, 3, "run decay.toml --set train.optimizer=newton")).wait(exitBadInput).wantOnce("newton")
+		start(t, l, newFolder(t), ranks(t, 3, "run decay.toml --set train.optimizer=newton")).wait(cli.ExitBadInput).wantOnce("newton")
 	})
 }
 
@@ -24,7 +25,7 @@ func TestFileThatSomeRanksLackEndsTheJob(t *testing.T) {
 		whole, lacking := newFolder(t), newFolder(t)
 		must(t, os.Remove(filepath.Join(lacking, "start.csv")))
 		j := start(t, l, whole, slices.Concat(ranks(t, 1, "run decay.toml"), []string{":", "-wdir", lacking}, ranks(t, 2, "run decay.toml")))
-		j.wait(exitBadInput).wantOnce("start.csv")
+		j.wait(cli.ExitBadInput).wantOnce("start.csv")
 		j.wantOnce("jetpinn: rank ")
 	})
 }
@@ -32,7 +33,7 @@ func TestFileThatSomeRanksLackEndsTheJob(t *testing.T) {
 func TestPanicEndsTheJob(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
 		j := start(t, l, newFolder(t), slices.Concat(ranks(t, 1, "run decay.toml"), []string{":"}, ranks(t, 1, "run decay.toml "+panicFlag)))
-		j.wait(exitFailed).wantOnce("rank 1: panic: as asked")
+		j.wait(cli.ExitFailed).wantOnce("rank 1: panic: as asked")
 	})
 }
 
@@ -50,7 +51,7 @@ func TestMismatchedLauncherIsRefused(t *testing.T) {
 	others := map[string]string{mpitest.OpenMPI.Name: "libmpich.so.12", mpitest.MPICH.Name: "libmpi.so.40"}
 	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
 		j := start(t, l, newFolder(t), ranks(t, 2, "run decay.toml"), mpi.LibraryVariable+"="+others[l.Name])
-		j.wait(exitBadInput).wantOnce("started 2 ranks, but " + others[l.Name] + " sees 1")
+		j.wait(cli.ExitBadInput).wantOnce("started 2 ranks, but " + others[l.Name] + " sees 1")
 	})
 }
 
@@ -59,6 +60,6 @@ func TestWrongLibraryEndsTheJob(t *testing.T) {
 	mpitest.MPICH.Require(t)
 	for path, want := range map[string]string{"/absent/libmpi.so": "no MPI library could be loaded", "libm.so.6": "it lacks MPI_Init_thread"} {
 		one := ranks(t, 1, "run decay.toml")
-		start(t, mpitest.MPICH, newFolder(t), slices.Concat([]string{"-env", mpi.LibraryVariable, path}, one, []string{":"}, one)).wait(exitBadInput).wantOnce(want)
+		start(t, mpitest.MPICH, newFolder(t), slices.Concat([]string{"-env", mpi.LibraryVariable, path}, one, []string{":"}, one)).wait(cli.ExitBadInput).wantOnce(want)
 	}
 }

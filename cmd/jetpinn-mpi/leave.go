@@ -11,15 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jetpinn/jetpinn/internal/cli"
 	"github.com/jetpinn/jetpinn/internal/mpi"
-)
-
-// The exit statuses of cli.Run.
-const (
-	exitOK          = 0
-	exitFailed      = 1
-	exitBadInput    = 2
-	exitInterrupted = 130
 )
 
 // How long a rank waits for the others to end too, before it ends them.
@@ -32,13 +25,13 @@ const (
 	interruptPatience = 5 * time.Minute
 )
 
-func failed(status int) bool { return status != exitOK && status != exitInterrupted }
+func failed(status int) bool { return status != cli.ExitOK && status != cli.ExitInterrupted }
 
 func patience(status int) time.Duration {
 	switch status {
-	case exitOK:
+	case cli.ExitOK:
 		return math.MaxInt64
-	case exitInterrupted:
+	case cli.ExitInterrupted:
 		return interruptPatience
 	}
 	return failurePatience

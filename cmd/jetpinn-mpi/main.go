@@ -28,7 +28,7 @@ func run(do command, args []string) int {
 	launcher := mpi.Launched()
 	if !trains(args) {
 		if launcher.Rank > 0 {
-			return exitOK
+			return cli.ExitOK
 		}
 		return do(args, os.Stdout, os.Stderr, cluster.Alone{})
 	}
@@ -39,8 +39,8 @@ func run(do command, args []string) int {
 			err = fmt.Errorf("rank %d: %w", launcher.Rank, err)
 		}
 		fmt.Fprintln(os.Stderr, "jetpinn:", err)
-		mpi.Abandon(exitBadInput)
-		return exitBadInput
+		mpi.Abandon(cli.ExitBadInput)
+		return cli.ExitBadInput
 	}
 	if crowding := world.Crowding(); os.Getenv("GOMAXPROCS") == "" && !hasFlag(args, "--threads") {
 		runtime.GOMAXPROCS(max(1, runtime.GOMAXPROCS(0)/crowding))
@@ -69,7 +69,7 @@ func recovering(do command, args []string, stdout, stderr io.Writer, ranks clust
 	defer func() {
 		if cause := recover(); cause != nil {
 			_, _ = fmt.Fprintf(stderr, "jetpinn: panic: %v\n%s", cause, debug.Stack())
-			status = exitFailed
+			status = cli.ExitFailed
 		}
 	}()
 	return do(args, stdout, stderr, ranks)

@@ -39,7 +39,7 @@ func TestJetpinnLoadsNoLibrary(t *testing.T) {
 
 func TestOtherCommandsRunOnce(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
-		if got := start(t, l, t.TempDir(), ranks(t, 2, "run --help")).wait(exitOK).stdout.String(); strings.Count(got, "Usage:") != 1 {
+		if got := start(t, l, t.TempDir(), ranks(t, 2, "run --help")).wait(cli.ExitOK).stdout.String(); strings.Count(got, "Usage:") != 1 {
 			t.Errorf("want help once:\n%s", got)
 		}
 	})
@@ -48,7 +48,7 @@ func TestOtherCommandsRunOnce(t *testing.T) {
 func TestBenchSharesTheCores(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
 		var got bench.Result
-		j := start(t, l, t.TempDir(), ranks(t, 2, "bench poisson --time 1ms --json"), "GOMAXPROCS=").wait(exitOK)
+		j := start(t, l, t.TempDir(), ranks(t, 2, "bench poisson --time 1ms --json"), "GOMAXPROCS=").wait(cli.ExitOK)
 		must(t, json.Unmarshal(j.stdout.Bytes(), &got))
 		if got.Ranks != 2 || got.Threads > max(1, runtime.NumCPU()/2) || got.Messages != 1 {
 			t.Errorf("on %d CPUs: %+v", runtime.NumCPU(), got)
@@ -64,7 +64,7 @@ func TestEveryOptimiserTrainsAsItDoesAlone(t *testing.T) {
 	line := "run decay.toml --json --threads 1 --out out --set train.stages=[" + strings.Join(stages, ",") + "]"
 	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
 		dir := newFolder(t)
-		if result := start(t, l, dir, ranks(t, 2, line)).wait(exitOK).result(); len(result.Stages) != len(stages) {
+		if result := start(t, l, dir, ranks(t, 2, line)).wait(cli.ExitOK).result(); len(result.Stages) != len(stages) {
 			t.Errorf("the stages are %+v", result.Stages)
 		}
 		wantSameModel(t, dir, line, 1e-7)
@@ -75,7 +75,7 @@ func TestEveryOptimiserTrainsAsItDoesAlone(t *testing.T) {
 func wantSameModel(t *testing.T, dir, line string, tolerance float64) {
 	line = strings.NewReplacer("decay.toml", filepath.Join(dir, "decay.toml"), "--out out", "--out "+filepath.Join(dir, "alone")).Replace(line)
 	var stderr strings.Builder
-	if cli.Run(strings.Fields(line), io.Discard, &stderr, cluster.Alone{}) != exitOK {
+	if cli.Run(strings.Fields(line), io.Discard, &stderr, cluster.Alone{}) != cli.ExitOK {
 		t.Fatal(stderr.String())
 	}
 	got, want := weights(t, dir, "out"), weights(t, dir, "alone")
@@ -98,7 +98,7 @@ func TestEnsembleIsDealtOut(t *testing.T) {
 	const line = "run decay.toml --threads 1 --out out --set train.ensemble=3"
 	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
 		dir := newFolder(t)
-		start(t, l, dir, ranks(t, 2, line)).wait(exitOK)
+		start(t, l, dir, ranks(t, 2, line)).wait(cli.ExitOK)
 		wantSameModel(t, dir, line, 0)
 	})
 }
@@ -110,13 +110,13 @@ func TestResumingAfterSIGTERMGivesTheSameBits(t *testing.T) {
 		j := start(t, l, dir, ranks(t, 2, line+"broken"), holdVariable+"=1").awaitTraining()
 		j.signal(1, syscall.SIGTERM)
 		j.signal(0, syscall.SIGTERM)
-		if j.wait(exitInterrupted).wantOnce("interrupted"); j.result().Iterations >= 30 {
+		if j.wait(cli.ExitInterrupted).wantOnce("interrupted"); j.result().Iterations >= 30 {
 			t.Errorf("the run was not cut short: %+v", j.result())
 		}
-		if j = start(t, l, dir, ranks(t, 2, line+"broken")).wait(exitOK); !strings.Contains(j.stderr.String(), "resuming") {
+		if j = start(t, l, dir, ranks(t, 2, line+"broken")).wait(cli.ExitOK); !strings.Contains(j.stderr.String(), "resuming") {
 			t.Errorf("there was no checkpoint:\n%s", &j.stderr)
 		}
-		start(t, l, dir, ranks(t, 2, line+"whole")).wait(exitOK)
+		start(t, l, dir, ranks(t, 2, line+"whole")).wait(cli.ExitOK)
 		if got, want := weights(t, dir, "broken"), weights(t, dir, "whole"); !slices.Equal(got, want) {
 			t.Errorf("the weights are %v, but unbroken %v", got, want)
 		}
@@ -125,7 +125,7 @@ func TestResumingAfterSIGTERMGivesTheSameBits(t *testing.T) {
 
 func TestStudyIsDealtOut(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
-		j := start(t, l, newFolder(t), ranks(t, 2, "study decay.toml --seeds 3 --threads 1 --json")).wait(exitOK)
+		j := start(t, l, newFolder(t), ranks(t, 2, "study decay.toml --seeds 3 --threads 1 --json")).wait(cli.ExitOK)
 		var results study.Results
 		must(t, json.Unmarshal(j.stdout.Bytes(), &results))
 		if len(results.Runs) != 3 {

@@ -62,7 +62,7 @@ func follow(t *testing.T, page string) (commands int) {
 	workIn(t, map[string]string{"flow.toml": flow, "points.csv": "x,y\n0.5,0.5\n", "probes.csv": "t,x,y\n1,0.5,0.5\n"})
 	for model, source := range map[string]string{"flow": "flow.toml", "results/poisson": "poisson"} {
 		if strings.Contains(page, model+"/model.safetensors") {
-			jetpinn(t, exitOK, briefly([]string{"run", source, "--out", model})...)
+			jetpinn(t, ExitOK, briefly([]string{"run", source, "--out", model})...)
 		}
 	}
 	for _, at := range tomlBlock.FindAllStringSubmatchIndex(page, -1) {
@@ -76,15 +76,15 @@ func follow(t *testing.T, page string) (commands int) {
 		case kind == "" || strings.Contains(text, "file = "): // a part of a file, or one that needs the reader's data
 		case strings.HasPrefix(kind, "problem"):
 			write(t, "study.toml", text)
-			jetpinn(t, exitOK, "study", "study.toml", "--dry-run")
+			jetpinn(t, ExitOK, "study", "study.toml", "--dry-run")
 		default:
 			write(t, name, text)
-			jetpinn(t, exitOK, briefly([]string{"run", name, "--out", "checked"})...)
+			jetpinn(t, ExitOK, briefly([]string{"run", name, "--out", "checked"})...)
 		}
 	}
 	for _, found := range commandText.FindAllStringSubmatch(page, -1) {
 		for text := range strings.SplitSeq(found[1], "&& jetpinn") {
-			jetpinn(t, exitOK, briefly(arguments(text))...)
+			jetpinn(t, ExitOK, briefly(arguments(text))...)
 			commands++
 		}
 	}

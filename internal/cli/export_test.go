@@ -20,7 +20,7 @@ func TestExport(t *testing.T) {
 	for flags, options := range map[string]onnx.Options{"": {}, "--float32 --eval -u_x --eval p": {Expressions: []string{"-u_x", "p"}, Float32: true}} {
 		want, err := onnx.Encode(model, options)
 		must(t, err)
-		stdout, stderr := jetpinn(t, exitOK, strings.Fields("export model.safetensors --onnx new/m.onnx "+flags)...)
+		stdout, stderr := jetpinn(t, ExitOK, strings.Fields("export model.safetensors --onnx new/m.onnx "+flags)...)
 		if wantText(t, stderr, "m.onnx"); stdout != "" || read(t, "new/m.onnx") != string(want) {
 			t.Errorf("with %q, it printed %q or wrote another file", flags, stdout)
 		}
@@ -39,10 +39,10 @@ func TestExport(t *testing.T) {
 		"cut.safetensors --onnx m.onnx":                     "cut short",
 		"newer.safetensors --onnx m.onnx":                   "upgrade jetpinn",
 	} {
-		_, stderr := jetpinn(t, exitBadInput, strings.Fields("export "+line)...)
+		_, stderr := jetpinn(t, ExitBadInput, strings.Fields("export "+line)...)
 		wantText(t, stderr, want)
 	}
-	jetpinn(t, exitFailed, "export", modelFile, "--onnx", "plain/m.onnx")
+	jetpinn(t, ExitFailed, "export", modelFile, "--onnx", "plain/m.onnx")
 	if _, err := os.Stat("m.onnx"); err == nil || read(t, modelFile) != file {
 		t.Error("a refused export wrote a file")
 	}

@@ -14,12 +14,12 @@ import (
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
 
-// Exit statuses.
+// The exit statuses that Run returns.
 const (
-	exitOK          = 0
-	exitFailed      = 1
-	exitBadInput    = 2
-	exitInterrupted = 130
+	ExitOK          = 0
+	ExitFailed      = 1
+	ExitBadInput    = 2
+	ExitInterrupted = 130
 )
 
 const description = `Solve differential equations, and fit them to data, with physics-informed neural networks.
@@ -104,11 +104,11 @@ func dispatch(args []string, p *process) error {
 func exitStatus(err error) int {
 	switch {
 	case err == nil:
-		return exitOK
+		return ExitOK
 	case errors.As(err, new(interruption)):
-		return exitInterrupted
+		return ExitInterrupted
 	case errors.As(err, new(inputError)), errors.As(err, new(*problem.Error)), errors.As(err, new(*table.Error)):
-		return exitBadInput
+		return ExitBadInput
 	}
-	return exitFailed
+	return ExitFailed
 }

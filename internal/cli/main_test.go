@@ -92,7 +92,7 @@ func TestHelpAndVersion(t *testing.T) {
 		"predict --help": "--eval 'v_x - u_y'",
 		"--version":      "jetpinn " + version(),
 	} {
-		stdout, stderr := jetpinn(t, exitOK, strings.Fields(line)...)
+		stdout, stderr := jetpinn(t, ExitOK, strings.Fields(line)...)
 		if wantText(t, stdout, want); stderr != "" {
 			t.Errorf("%s complained: %s", line, stderr)
 		}
@@ -123,7 +123,7 @@ func TestUsageErrors(t *testing.T) {
 		"init poison here":             `did you mean "poisson"?`,
 		"init poisson":                 "<dir>",
 	} {
-		stdout, stderr := jetpinn(t, exitBadInput, strings.Fields(line)...)
+		stdout, stderr := jetpinn(t, ExitBadInput, strings.Fields(line)...)
 		if wantText(t, stderr, want); stdout != "" {
 			t.Errorf("%s printed %q", line, stdout)
 		}
@@ -132,7 +132,7 @@ func TestUsageErrors(t *testing.T) {
 }
 
 func TestCases(t *testing.T) {
-	stdout, _ := jetpinn(t, exitOK, "cases")
+	stdout, _ := jetpinn(t, ExitOK, "cases")
 	list, err := cases.List()
 	must(t, err)
 	for _, c := range list {
@@ -143,19 +143,19 @@ func TestCases(t *testing.T) {
 
 func TestInit(t *testing.T) {
 	workIn(t, nil)
-	stdout, _ := jetpinn(t, exitOK, "init", "poisson", "mine")
+	stdout, _ := jetpinn(t, ExitOK, "init", "poisson", "mine")
 	path := strings.TrimSpace(stdout)
-	jetpinn(t, exitOK, "run", path, "--set", "train.iterations=1")
+	jetpinn(t, ExitOK, "run", path, "--set", "train.iterations=1")
 
 	write(t, path, "edited")
-	_, stderr := jetpinn(t, exitBadInput, "init", "poisson", "mine")
+	_, stderr := jetpinn(t, ExitBadInput, "init", "poisson", "mine")
 	if wantText(t, stderr, path, "never overwrites"); read(t, path) != "edited" {
 		t.Error("the edited file was overwritten")
 	}
 }
 
 func TestInfo(t *testing.T) {
-	stdout, _ := jetpinn(t, exitOK, "info")
+	stdout, _ := jetpinn(t, ExitOK, "info")
 	wantText(t, stdout, version(), "generic")
 
 	command := newCommand(t, "info", "--json")
@@ -170,7 +170,7 @@ func TestInfo(t *testing.T) {
 	command = newCommand(t, "info")
 	command.Env = append(command.Env, "JETPINN_ISA=sse")
 	output, err = command.CombinedOutput()
-	if wantText(t, string(output), "JETPINN_ISA", "sse"); command.ProcessState.ExitCode() != exitBadInput {
+	if wantText(t, string(output), "JETPINN_ISA", "sse"); command.ProcessState.ExitCode() != ExitBadInput {
 		t.Errorf("with JETPINN_ISA=sse: %v", err)
 	}
 }

@@ -26,7 +26,7 @@ func TestPredict(t *testing.T) {
 	predict := func(t *testing.T, points string, flags ...string) (rows [][]string, stderr string) {
 		t.Helper()
 		write(t, "points.csv", points)
-		stdout, stderr := jetpinn(t, exitOK, append([]string{"predict", modelFile, "points.csv"}, flags...)...)
+		stdout, stderr := jetpinn(t, ExitOK, append([]string{"predict", modelFile, "points.csv"}, flags...)...)
 		rows, err := csv.NewReader(strings.NewReader(stdout)).ReadAll()
 		must(t, err)
 		return rows, stderr
@@ -83,7 +83,7 @@ func TestPredict(t *testing.T) {
 		}
 		must(t, model.Save("ensemble.safetensors"))
 		line := strings.Fields("predict ensemble.safetensors --grid x=0.5 --grid y=1")
-		stdout, _ := jetpinn(t, exitOK, line...)
+		stdout, _ := jetpinn(t, ExitOK, line...)
 		head, row, _ := strings.Cut(strings.TrimSpace(stdout), "\n")
 		if head != "x,y,u,u_spread,spread(u),spread(u_spread)" {
 			t.Fatalf("got %q", stdout)
@@ -94,7 +94,7 @@ func TestPredict(t *testing.T) {
 			}
 		}
 		for _, name := range []string{"spread.npz", "spread.vtk"} {
-			jetpinn(t, exitOK, append(line, "--out", name)...)
+			jetpinn(t, ExitOK, append(line, "--out", name)...)
 			wantText(t, read(t, name), "spread(u)", "spread(u_spread)")
 		}
 	})
@@ -113,11 +113,11 @@ func TestPredict(t *testing.T) {
 		model.Domain = `domain = { x = [0, 1], y = [0, 2], shape = "box - disk(0.5, 1, 0.2)" }`
 		must(t, model.Save("holed.safetensors"))
 		line := strings.Fields("predict holed.safetensors --grid y=1 --grid x=3 --eval 2*x")
-		stdout, stderr := jetpinn(t, exitOK, line...)
+		stdout, stderr := jetpinn(t, ExitOK, line...)
 		if wantText(t, stderr, "1 of 3", "x = 0.5, y = 1", "blank"); stdout != "x,y,2*x\n0,1,0\n0.5,1,\n1,1,2\n" {
 			t.Errorf("got %q", stdout)
 		}
-		stdout, stderr = jetpinn(t, exitOK, append(line, "--extrapolate", "--out", "new/u.csv")...)
+		stdout, stderr = jetpinn(t, ExitOK, append(line, "--extrapolate", "--out", "new/u.csv")...)
 		if wantText(t, stderr, "1 of 3", "u.csv"); stdout != "" || read(t, "new/u.csv") != "x,y,2*x\n0,1,0\n0.5,1,1\n1,1,2\n" {
 			t.Errorf("printed %q, and wrote %q", stdout, read(t, "new/u.csv"))
 		}
@@ -146,7 +146,7 @@ func TestPredict(t *testing.T) {
 			"cut.safetensors good.csv":                  "cut.safetensors",
 			"good.csv model.safetensors --eval u_x":     "good.csv",
 		} {
-			stdout, stderr := jetpinn(t, exitBadInput, strings.Fields("predict "+line)...)
+			stdout, stderr := jetpinn(t, ExitBadInput, strings.Fields("predict "+line)...)
 			if wantText(t, stderr, want); stdout != "" {
 				t.Errorf("%s printed %q", line, stdout)
 			}

@@ -53,7 +53,7 @@ func (f *profileFlags) profiled(p *process, work func() error) (err error) {
 		return events.around(func() error {
 			pprof.SetGoroutineLabels(phase.Setup)
 			err := cpu.around(work)
-			if cpu.data.Len() == 0 || exitStatus(err) == exitBadInput {
+			if cpu.data.Len() == 0 || exitStatus(err) == ExitBadInput {
 				return err
 			}
 			return errors.Join(err, showTime(p, cpu.data.Bytes()))
@@ -72,7 +72,7 @@ func (r *recording) around(work func() error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.flag, err)
 	}
-	if err = errors.Join(work(), r.stop(&r.data)); exitStatus(err) == exitBadInput {
+	if err = errors.Join(work(), r.stop(&r.data)); exitStatus(err) == ExitBadInput {
 		return err
 	}
 	return errors.Join(err, os.MkdirAll(filepath.Dir(r.path), 0o777), os.WriteFile(r.path, r.data.Bytes(), 0o666))

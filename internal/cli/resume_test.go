@@ -42,7 +42,7 @@ func TestKilledRunsResume(t *testing.T) {
 	}
 	workIn(t, map[string]string{"decay.toml": decay})
 	run := []string{"run", "decay.toml", "--threads", "1", "--set", "train.optimizer=adam", "--set", fmt.Sprint("train.iterations=", 1000**kills)}
-	jetpinn(t, exitOK, append(run, "--out", "unbroken")...)
+	jetpinn(t, ExitOK, append(run, "--out", "unbroken")...)
 	resume := append(run, "--out", "broken", "--resume")
 	random, inTraining := rand.New(rand.NewPCG(1, 2)), 0
 	for range *kills {
@@ -60,7 +60,7 @@ func TestKilledRunsResume(t *testing.T) {
 		}
 	}
 	t.Logf("%d kills came before the model was written", inTraining)
-	jetpinn(t, exitOK, resume...)
+	jetpinn(t, ExitOK, resume...)
 	if read(t, "broken/model.safetensors") != read(t, "unbroken/model.safetensors") {
 		t.Error("the models differ")
 	}
@@ -71,14 +71,14 @@ func TestASecondRunIsKeptOutAndResumingNamesAChange(t *testing.T) {
 	workIn(t, map[string]string{"decay.toml": decay})
 	endless := []string{"run", "decay.toml", "--set", "train.optimizer=adam", "--set", "train.iterations=1000000000"}
 	command, wait := startTraining(t, endless...)
-	_, stderr := jetpinn(t, exitFailed, "run", "decay.toml", "--out", "results/decay")
+	_, stderr := jetpinn(t, ExitFailed, "run", "decay.toml", "--out", "results/decay")
 	wantText(t, stderr, "another run")
 	must(t, command.Process.Signal(syscall.SIGTERM))
-	if stderr := wait(); command.ProcessState.ExitCode() != exitInterrupted {
+	if stderr := wait(); command.ProcessState.ExitCode() != ExitInterrupted {
 		t.Fatal(stderr)
 	}
 	saved := read(t, "results/decay/model.safetensors")
-	_, stderr = jetpinn(t, exitBadInput, append(endless, "--resume", "--set", "network.hidden=[7]")...)
+	_, stderr = jetpinn(t, ExitBadInput, append(endless, "--resume", "--set", "network.hidden=[7]")...)
 	if wantText(t, stderr, "network.hidden was [6], and is now [7]"); saved != read(t, "results/decay/model.safetensors") {
 		t.Error("the refused run changed the model")
 	}
@@ -86,7 +86,7 @@ func TestASecondRunIsKeptOutAndResumingNamesAChange(t *testing.T) {
 
 func TestResumingWithoutACheckpointKeepsEarlierResults(t *testing.T) {
 	workIn(t, map[string]string{"decay.toml": decay, "out/result.json": "earlier"})
-	_, stderr := jetpinn(t, exitOK, "run", "decay.toml", "--out", "out", "--resume")
+	_, stderr := jetpinn(t, ExitOK, "run", "decay.toml", "--out", "out", "--resume")
 	wantText(t, stderr, "afresh")
 	wantText(t, read(t, "out/previous/1/result.json"), "earlier")
 }
@@ -97,6 +97,6 @@ func TestStartingFromTheFoldersOwnModel(t *testing.T) {
 	if second := runJSON(t, "decay.toml", "--out", "out", "--start", "out/model.safetensors"); second.Loss >= first.Loss {
 		t.Errorf("the loss went from %g to %g", first.Loss, second.Loss)
 	}
-	_, stderr := jetpinn(t, exitBadInput, "run", "poisson", "--start", "out/model.safetensors")
+	_, stderr := jetpinn(t, ExitBadInput, "run", "poisson", "--start", "out/model.safetensors")
 	wantText(t, stderr, "gives u from t")
 }

@@ -42,14 +42,14 @@ iterations = 5
 // runJSON runs a problem with --json, and checks that nothing else is printed.
 func runJSON(t *testing.T, args ...string) (result solvers.Result) {
 	t.Helper()
-	stdout, _ := jetpinn(t, exitOK, append([]string{"run", "--json"}, args...)...)
+	stdout, _ := jetpinn(t, ExitOK, append([]string{"run", "--json"}, args...)...)
 	must(t, json.Unmarshal([]byte(stdout), &result))
 	return result
 }
 
 func TestRunWritesItsFilesAndASummary(t *testing.T) {
 	workIn(t, map[string]string{"decay.toml": decay})
-	stdout, stderr := jetpinn(t, exitOK, "run", "decay.toml")
+	stdout, stderr := jetpinn(t, ExitOK, "run", "decay.toml")
 	dir := filepath.Join("results", "decay")
 	wantText(t, stdout, "Stopped", "1-6-1", "u_t = -u", "Relative L2", dir)
 	wantText(t, stderr, "loss")
@@ -67,7 +67,7 @@ func TestRunWritesItsFilesAndASummary(t *testing.T) {
 
 func TestJSONIsTheResultFile(t *testing.T) {
 	workIn(t, map[string]string{"decay.toml": decay})
-	stdout, _ := jetpinn(t, exitOK, "run", "decay.toml", "--json", "--out", "deep/er")
+	stdout, _ := jetpinn(t, ExitOK, "run", "decay.toml", "--json", "--out", "deep/er")
 	if file := read(t, "deep/er/result.json"); stdout != file {
 		t.Errorf("printed %s\nwrote %s", stdout, file)
 	}
@@ -115,9 +115,9 @@ func TestSolvingTimeLeavesSomeOfTheBudget(t *testing.T) {
 func TestDataFolderAndUnknowns(t *testing.T) {
 	fit := strings.Replace(decay, "-u", "-k*u", 1) + "[unknowns]\nk = { start = 2 }\n[[data]]\nfile = 'far/away/seen.csv'\n"
 	workIn(t, map[string]string{"fit.toml": fit, "store/seen.csv": "t,u\n0.25,0.78\n0.5,0.61\n1,0.37\n,1\n9,0\n"})
-	_, stderr := jetpinn(t, exitBadInput, "run", "fit.toml")
+	_, stderr := jetpinn(t, ExitBadInput, "run", "fit.toml")
 	wantText(t, stderr, "seen.csv")
-	stdout, _ := jetpinn(t, exitOK, "run", "fit.toml", "--data", "store")
+	stdout, _ := jetpinn(t, ExitOK, "run", "fit.toml", "--data", "store")
 	wantText(t, strings.Join(strings.Fields(stdout), " "), " 3 0 1 1 ", "± standard error k ", "Warnings", "outside")
 }
 
@@ -128,7 +128,7 @@ func TestAFileWinsOverACaseButAFolderDoesNot(t *testing.T) {
 	}
 	wantText(t, runJSON(t, "poisson", "--set", "train.iterations=1").Terms[0].Text, "lap(u)")
 	for _, arg := range []string{"mine", "mine/decy.toml"} {
-		_, stderr := jetpinn(t, exitBadInput, "run", arg)
+		_, stderr := jetpinn(t, ExitBadInput, "run", arg)
 		wantText(t, stderr, "decay.toml")
 	}
 }
@@ -142,7 +142,7 @@ func TestMistakesGiveFileLineAndCause(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			workIn(t, map[string]string{"bad.toml": strings.Replace(decay, c.right, c.wrong, 1)})
-			_, stderr := jetpinn(t, exitBadInput, "run", "bad.toml", "--out", "new/out", "--cpuprofile", "new/cpu.prof")
+			_, stderr := jetpinn(t, ExitBadInput, "run", "bad.toml", "--out", "new/out", "--cpuprofile", "new/cpu.prof")
 			wantText(t, stderr, c.place, c.cause)
 			wantEntries(t, ".", "bad.toml")
 		})
@@ -152,7 +152,7 @@ func TestMistakesGiveFileLineAndCause(t *testing.T) {
 func TestALossThatIsNotFiniteNamesTheRelationAndPoint(t *testing.T) {
 	workIn(t, map[string]string{"bad.toml": strings.Replace(decay, "-u", "log(t - 2)", 1)})
 	var stderr strings.Builder
-	if status := Run([]string{"run", "bad.toml"}, io.Discard, &stderr, cluster.Alone{}); status == exitOK {
+	if status := Run([]string{"run", "bad.toml"}, io.Discard, &stderr, cluster.Alone{}); status == ExitOK {
 		t.Error("it succeeded")
 	}
 	wantText(t, stderr.String(), "u_t = log(t - 2)", "t = 0.")
@@ -162,7 +162,7 @@ func TestALossThatIsNotFiniteNamesTheRelationAndPoint(t *testing.T) {
 func TestAnUnwritableFolderFailsBeforeTraining(t *testing.T) {
 	workIn(t, map[string]string{"decay.toml": decay, "file": "", "results": ""})
 	for _, flags := range []string{"", "--out file", "--out file/below", "--out fine --cpuprofile file/cpu.prof"} {
-		_, stderr := jetpinn(t, exitFailed, append([]string{"run", "decay.toml"}, strings.Fields(flags)...)...)
+		_, stderr := jetpinn(t, ExitFailed, append([]string{"run", "decay.toml"}, strings.Fields(flags)...)...)
 		if wantText(t, stderr, "cannot write in"); strings.Contains(stderr, "loss") {
 			t.Errorf("%s: it trained first", flags)
 		}
@@ -200,11 +200,11 @@ func TestClaimsAtOnceGetDifferentFolders(t *testing.T) {
 func TestAnEarlierRunIsMovedAside(t *testing.T) {
 	workIn(t, map[string]string{"decay.toml": decay, "out/notes": "mine", "out/plots/sketch.png": "mine"})
 	runJSON(t, "decay.toml", "--out", "out", "--seed", "1")
-	jetpinn(t, exitBadInput, "run", "decay.toml", "--out", "out", "--set", "equations=['u_t = w']")
+	jetpinn(t, ExitBadInput, "run", "decay.toml", "--out", "out", "--set", "equations=['u_t = w']")
 	wantEntries(t, "out", "model.safetensors", "result.json", "history.csv", "report.html", "plots", "checkpoint", "notes")
 
 	runJSON(t, "decay.toml", "--out", "out", "--seed", "2")
-	_, stderr := jetpinn(t, exitOK, "run", "decay.toml", "--out", "out", "--seed", "3")
+	_, stderr := jetpinn(t, ExitOK, "run", "decay.toml", "--out", "out", "--seed", "3")
 	wantText(t, stderr, filepath.Join("out", "previous", "2"))
 	wantEntries(t, "out/previous/1", "model.safetensors", "result.json", "history.csv", "report.html", "plots", "checkpoint")
 	for path, want := range map[string]string{
@@ -231,7 +231,7 @@ func TestASignalSavesTheBestModel(t *testing.T) {
 		must(t, command.Process.Signal(signal))
 		rest, err := io.ReadAll(stderr)
 		must(t, err)
-		if err := command.Wait(); command.ProcessState.ExitCode() != exitInterrupted {
+		if err := command.Wait(); command.ProcessState.ExitCode() != ExitInterrupted {
 			t.Fatalf("%v: %v\n%s", signal, err, rest)
 		}
 		_, err = nn.Load("results/decay/model.safetensors")

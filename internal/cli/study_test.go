@@ -49,13 +49,13 @@ func TestStudyWritesItsTablesAndKeepsEarlierOnes(t *testing.T) {
 	workIn(t, map[string]string{"decay.toml": studiedDecay})
 	const dir = "results/decay-study"
 	args := []string{"study", "decay.toml", "--vary", "network.hidden=[3, 3],[4]", "--seeds", "2"}
-	stdout, stderr := jetpinn(t, exitOK, args...)
+	stdout, stderr := jetpinn(t, ExitOK, args...)
 	wantText(t, stdout, "[3, 3]", "averaged model", "tau", filepath.FromSlash(dir))
 	wantText(t, stderr, "run 4 of 4  network.hidden=[4], seed 2")
 	files := []string{"report.html", "runs", "runs.csv", "study.json", "summary.csv"}
 	wantEntries(t, dir, files...)
 
-	stdout, stderr = jetpinn(t, exitOK, append(args, "--json")...)
+	stdout, stderr = jetpinn(t, ExitOK, append(args, "--json")...)
 	wantEntries(t, dir, files...)
 	var results study.Results
 	must(t, json.Unmarshal([]byte(stdout), &results))
@@ -65,7 +65,7 @@ func TestStudyWritesItsTablesAndKeepsEarlierOnes(t *testing.T) {
 	wantEntries(t, filepath.Join(dir, results.Runs[0].Folder), "model.safetensors", "record.json")
 
 	earlier := read(t, dir+"/runs.csv")
-	_, stderr = jetpinn(t, exitOK, "study", "decay.toml")
+	_, stderr = jetpinn(t, ExitOK, "study", "decay.toml")
 	if wantText(t, stderr, "moved the earlier tables"); read(t, dir+"/previous/1/runs.csv") != earlier {
 		t.Error("the earlier table was not kept")
 	}
@@ -77,14 +77,14 @@ problem = "decay.toml"
 size = "quick"
 arms = [{ name = "mine" }, { name = "theirs", problem = "spring", set = ["train.iterations=2"] }]
 sizes.quick = {}`})
-	stdout, stderr := jetpinn(t, exitOK, "study", "in/s.toml")
+	stdout, stderr := jetpinn(t, ExitOK, "study", "in/s.toml")
 	wantText(t, stdout, "theirs", "geometric mean", "s-quick")
 	wantText(t, stderr, "quick size")
-	stdout, _ = jetpinn(t, exitOK, "study", "in/s.toml", "--arm", "mine")
+	stdout, _ = jetpinn(t, ExitOK, "study", "in/s.toml", "--arm", "mine")
 	if wantText(t, stdout, "no truth", "loss"); strings.Contains(stdout, "theirs") {
 		t.Error(stdout)
 	}
-	stdout, stderr = jetpinn(t, exitFailed, "study", "in/decay.toml", "--set", "equations.0=u_t = log(-1 - u^2)")
+	stdout, stderr = jetpinn(t, ExitFailed, "study", "in/decay.toml", "--set", "equations.0=u_t = log(-1 - u^2)")
 	wantText(t, stdout+stderr, "Failed, and left out", "every run failed")
 }
 
@@ -110,7 +110,7 @@ func TestStudyMistakesStopItBeforeAnyTraining(t *testing.T) {
 		"poisson-sizes --set train.points=9":             "both set and varied",
 		"poisson-corners --arm corner":                   "only plain, corners",
 	} {
-		stdout, stderr := jetpinn(t, exitBadInput, strings.Fields("study "+line)...)
+		stdout, stderr := jetpinn(t, ExitBadInput, strings.Fields("study "+line)...)
 		if wantText(t, stderr, want); stdout != "" {
 			t.Errorf("%s printed %q", line, stdout)
 		}
@@ -120,20 +120,20 @@ func TestStudyMistakesStopItBeforeAnyTraining(t *testing.T) {
 
 func TestBuiltInStudyIsListedAndCanBeCopiedOut(t *testing.T) {
 	workIn(t, nil)
-	stdout, _ := jetpinn(t, exitOK, "cases")
+	stdout, _ := jetpinn(t, ExitOK, "cases")
 	wantText(t, stdout, "poisson-sizes")
-	_, stderr := jetpinn(t, exitOK, "init", "poisson-sizes", "mine")
+	_, stderr := jetpinn(t, ExitOK, "init", "poisson-sizes", "mine")
 	wantText(t, stderr, "jetpinn study")
 	small := []string{"--vary", "layers=2", "--vary", "points=30", "--set", "train.iterations=2"}
-	jetpinn(t, exitOK, append([]string{"study", "poisson-sizes"}, small...)...)
-	_, stderr = jetpinn(t, exitOK, append([]string{"study", "mine/poisson-sizes.toml"}, small...)...)
+	jetpinn(t, ExitOK, append([]string{"study", "poisson-sizes"}, small...)...)
+	_, stderr = jetpinn(t, ExitOK, append([]string{"study", "mine/poisson-sizes.toml"}, small...)...)
 	wantText(t, stderr, "layers=2, points=30", "finished earlier")
 }
 
 func TestStudyOnTwoRanks(t *testing.T) {
 	workIn(t, map[string]string{"decay.toml": studiedDecay})
 	args := []string{"study", "decay.toml", "--seeds", "3", "--threads", "1", "--out"}
-	jetpinn(t, exitOK, append(args, "alone")...)
+	jetpinn(t, ExitOK, append(args, "alone")...)
 	onRanks := func(want int) (printed [2]strings.Builder) {
 		clustertest.Run(2, func(c cluster.Cluster) {
 			var log strings.Builder
@@ -143,7 +143,7 @@ func TestStudyOnTwoRanks(t *testing.T) {
 		})
 		return printed
 	}
-	if printed := onRanks(exitOK); printed[0].Len() == 0 || printed[1].Len() > 0 {
+	if printed := onRanks(ExitOK); printed[0].Len() == 0 || printed[1].Len() > 0 {
 		t.Error("rank 0 alone should print")
 	}
 	if got, want := untimedTable(t, "ranks/summary.csv"), untimedTable(t, "alone/summary.csv"); got != want {
@@ -152,7 +152,7 @@ func TestStudyOnTwoRanks(t *testing.T) {
 	unlock, err := lockFolder("ranks")
 	must(t, err)
 	defer unlock()
-	onRanks(exitFailed)
+	onRanks(ExitFailed)
 }
 
 func TestStudyKilledHalfWayRepeatsNoRunAndGivesTheSameTable(t *testing.T) {
@@ -163,7 +163,7 @@ func TestStudyKilledHalfWayRepeatsNoRunAndGivesTheSameTable(t *testing.T) {
 	must(t, err)
 	workIn(t, map[string]string{"decay.toml": studiedDecay})
 	args := []string{"study", "decay.toml", "--seeds", "8", "--threads", "2", "--vary", "train.optimizer=adam,soap", "--set", "train.iterations=1000", "--out"}
-	jetpinn(t, exitOK, append(args, "whole")...)
+	jetpinn(t, ExitOK, append(args, "whole")...)
 	for dir, signal := range map[string]os.Signal{"killed": os.Kill, "interrupted": os.Interrupt} {
 		command := exec.CommandContext(t.Context(), self, append(args, dir)...)
 		command.Env = append(os.Environ(), asCommand+"=1")
@@ -176,12 +176,12 @@ func TestStudyKilledHalfWayRepeatsNoRunAndGivesTheSameTable(t *testing.T) {
 				done++
 			}
 		}
-		if err := command.Wait(); err == nil || signal == os.Interrupt && command.ProcessState.ExitCode() != exitInterrupted {
+		if err := command.Wait(); err == nil || signal == os.Interrupt && command.ProcessState.ExitCode() != ExitInterrupted {
 			t.Fatalf("%s, it ended with %v", dir, err)
 		}
 		records, err := filepath.Glob(dir + "/runs/*/record.json")
 		must(t, err)
-		_, stderr := jetpinn(t, exitOK, append(args, dir)...)
+		_, stderr := jetpinn(t, ExitOK, append(args, dir)...)
 		if reused := strings.Count(stderr, "finished earlier"); reused != len(records) || reused < 3 {
 			t.Errorf("%s with %d runs finished, it reused %d", dir, len(records), reused)
 		}
