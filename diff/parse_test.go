@@ -132,6 +132,9 @@ func TestRelations(t *testing.T) {
 		_, _, err := s.ParseRelation(text)
 		_ = wantMistake(t, err, text, cause)
 	}
+	if _, symbol, right, err := s.ParseComparison("x ≥ 2"); err != nil || symbol != ">=" || right != Const(2) {
+		t.Errorf("x ≥ 2 is read with %q and %v, with error %v", symbol, right, err)
+	}
 }
 
 func TestLimits(t *testing.T) {

@@ -60,17 +60,28 @@ func (s *Scope) Check(text string) error { return s.parse(text, func(p *parser) 
 
 // ParseRelation reads "left = right". Sides with [HasIntegral] must go through [Integrate] before any other use.
 func (s *Scope) ParseRelation(text string) (left, right Expr, err error) {
+	left, _, right, err = s.parseSides(text, "=")
+	return left, right, err
+}
+
+// ParseComparison reads two expressions joined by one of = < <= > >=.
+func (s *Scope) ParseComparison(text string) (left Expr, symbol string, right Expr, err error) {
+	return s.parseSides(text, "=", "<", "<=", ">", ">=")
+}
+
+func (s *Scope) parseSides(text string, symbols ...string) (left Expr, symbol string, right Expr, err error) {
 	err = s.parse(text, func(p *parser) {
 		left = p.whole()
 		if p.next.kind == tokenEnd {
-			p.fail(p.next, "two sides joined by = are needed, as in u = 0")
+			p.fail(p.next, "two sides joined by %s are needed, as in u = 0", strings.Join(symbols, " or "))
 		}
-		if !p.accept("=") {
+		if !p.accept(symbols...) {
 			p.unexpected()
 		}
+		symbol = p.previous.text
 		right = p.whole()
 	})
-	return left, right, err
+	return left, symbol, right, err
 }
 
 // Used reports whether any text parsed so far has mentioned the name.

@@ -3,14 +3,11 @@ package solvers
 import (
 	"maps"
 	"math"
+	"math/bits"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/internal/geom"
-	"github.com/jetpinn/jetpinn/kernels"
 	"github.com/jetpinn/jetpinn/nn"
 	"github.com/jetpinn/jetpinn/solvers/problem"
 )
@@ -26,10 +23,15 @@ func Average(system *problem.System, models ...*nn.Model) (*nn.Model, error) {
 		}
 	}
 	for _, field := range system.Fields {
-		if field.Gauge != "" || field.Floating {
-			if err := level(system, &ensemble, field); err != nil {
-				return nil, err
-			}
+		var err error
+		switch {
+		case timeAxis(system) >= 0 && (field.Gauge == "time" || field.Gauge == "" && field.FloatingInTime):
+			err = levelInTime(system, &ensemble, diff.Field(field.Name))
+		case field.Gauge != "" || field.Floating:
+			err = level(system, &ensemble, diff.Field(field.Name))
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	return &ensemble, nil
@@ -55,52 +57,93 @@ func supportPoints(system *problem.System, field diff.Expr) (points columns) {
 	return points
 }
 
-// level takes from each member's field the constant, or series in time, that best fits its difference from the first's.
-func level(system *problem.System, ensemble *nn.Model, field problem.Field) error {
-	leaf, basis := diff.Field(field.Name), []diff.Expr{diff.Const(1)}
-	if axis := timeAxis(system); field.Gauge == "time" && axis >= 0 {
-		basis = timeSeries(system.Coordinates[axis])
-	}
-	points := supportPoints(system, leaf)
-	basis = basis[:min(len(basis), points.len())]
-	var series mat.QR
-	series.Factorize(mat.NewDense(len(basis), points.len(), slices.Concat(diff.Tabulate(coordinateLeaves(system), points, points.len(), basis...)...)).T())
-	var first []float64
+// level shifts each member's field by the constant that gives it the first member's mean.
+func level(system *problem.System, ensemble *nn.Model, field diff.Expr) error {
+	points, first := supportPoints(system, field), 0.0
 	for i, member := range ensemble.Members {
-		values, err := predict(memberOf(ensemble, i), points, []diff.Expr{leaf})
+		values, err := predict(memberOf(ensemble, i), points, []diff.Expr{field})
 		if err != nil {
 			return err
 		}
+		mean, _ := meanAndSpread(values[0])
 		if i == 0 {
-			first = values[0]
-			continue
-		}
-		floats.Sub(values[0], first)
-		var coefficients mat.VecDense
-		if series.SolveVecTo(&coefficients, false, mat.NewVecDense(points.len(), values[0])) != nil || !finite(mat.Sum(&coefficients)) {
-			continue // A field that is not a number everywhere has no level.
+			first = mean
 		}
 		for w := range member {
-			outputs := maps.Clone(member[w].Outputs)
-			for k, term := range basis {
-				outputs[leaf] = diff.Add(outputs[leaf], diff.Scale(-coefficients.AtVec(k), term))
-			}
-			member[w].Outputs = outputs
+			shift(&member[w], field, diff.Const(first-mean))
 		}
 	}
 	return nil
 }
 
-// timeSeries returns cosines over the range of time, and two powers that give the slopes at its ends, which cosines lack.
-func timeSeries(time problem.Coordinate) []diff.Expr {
-	const cosines = 24
-	s := scaledCoordinate(time)
-	if time.Periodic {
-		s = diff.Scale(1/math.Pi, s)
+func shift(window *nn.Window, field, by diff.Expr) {
+	window.Outputs = maps.Clone(window.Outputs)
+	window.Outputs[field] = diff.Add(window.Outputs[field], by)
+}
+
+// levelInTime shifts the field in each window of each member by a polynomial in time, so that its mean over the same
+// points of space follows one curve. That curve is the first member's, smoothed across its windows.
+func levelInTime(system *problem.System, ensemble *nn.Model, field diff.Expr) error {
+	const places = 64
+	axis := timeAxis(system)
+	time, support := system.Coordinates[axis], supportPoints(system, field)
+	var picked []int
+	for k := range places {
+		picked = append(picked, k*support.len()/places)
 	}
-	basis := []diff.Expr{diff.Const(1), s, diff.Mul(s, s)}
-	for k := range cosines {
-		basis = append(basis, diff.Apply(kernels.OpCos, diff.Scale(float64(k+1)*math.Pi/2, diff.Add(s, diff.Const(1)))))
+	points := support.pick(picked)
+	meanOf := func(model *nn.Model) (func(t float64) float64, error) {
+		predictor, err := nn.CompilePredictor[float64](model, field)
+		return func(t float64) float64 {
+			points[axis] = slices.Repeat([]float64{t}, places)
+			mean, _ := meanAndSpread(predictor.PredictColumns(points)[0])
+			return mean
+		}, err
 	}
-	return basis
+	first, err := meanOf(memberOf(ensemble, 0))
+	if err != nil {
+		return err
+	}
+	curve := interpolate(time, first)
+	for i, member := range ensemble.Members {
+		mean, err := meanOf(memberOf(ensemble, i))
+		if err != nil {
+			return err
+		}
+		shifts := make([]diff.Expr, len(member))
+		for w := range member {
+			window := time
+			if w > 0 {
+				window.Min = member[w].From
+			}
+			if w+1 < len(member) {
+				window.Max = member[w+1].From
+			}
+			shifts[w] = interpolate(window, func(t float64) float64 { return diff.Eval(curve, func(diff.Expr) float64 { return t }) - mean(t) })
+		}
+		for w, by := range shifts {
+			shift(&member[w], field, by)
+		}
+	}
+	return nil
+}
+
+// interpolate returns the polynomial through a function's values at Chebyshev's nodes in a coordinate's range.
+// It is in Newton's form, which is stable if nodes that follow each other lie far apart.
+func interpolate(c problem.Coordinate, f func(float64) float64) diff.Expr {
+	const order = 5 // there are 2^order nodes
+	middle, quarter := (c.Min+c.Max)/2, (c.Max-c.Min)/4
+	var nodes, coefficients [1 << order]float64
+	for k := range uint8(len(nodes)) {
+		nodes[k] = 2 * math.Cos(math.Pi*(float64(bits.Reverse8(k)>>(8-order))+0.5)/float64(len(nodes)))
+		coefficients[k] = f(middle + quarter*nodes[k])
+		for j := range k {
+			coefficients[k] = (coefficients[k] - coefficients[j]) / (nodes[k] - nodes[j])
+		}
+	}
+	s, polynomial := diff.Scale(1/quarter, diff.Sub(diff.Coordinate(c.Name), diff.Const(middle))), diff.Const(0)
+	for k, node := range slices.Backward(nodes[:]) {
+		polynomial = diff.Add(diff.Const(coefficients[k]), diff.Mul(diff.Sub(s, diff.Const(node)), polynomial))
+	}
+	return polynomial
 }

@@ -102,7 +102,7 @@ func (f *fit) tighter() float64 {
 	if suited := f.suitedWeight(f.best.meanSquares); 2*f.physics < suited {
 		return min(suited, step*f.physics)
 	}
-	if f.overruled() || f.interpolated() {
+	if f.overruled() || f.interpolated() || f.belowNoise() {
 		return step * f.physics
 	}
 	if share := f.physicsShare(); share < 2 && share < f.tightened/1.5 && f.physics < heaviest {
@@ -125,6 +125,16 @@ func (f *fit) overruled() bool {
 	return physics > max(badly, data/10) && f.physics < noiseWeight
 }
 
+// belowNoise reports whether every quantity is fitted more closely than its stated noise, while the physics could still give way to more weight.
+func (f *fit) belowNoise() bool {
+	for i, r := range f.relations {
+		if r.kind == Data && f.best.meanSquares[i] >= square(r.sigma/r.scale) {
+			return false
+		}
+	}
+	return f.physicsShare() < 1 && f.physics < heaviest
+}
+
 // interpolated reports whether the fields bend to pass through the data: the physics has most of the loss, and a wider network did not help.
 func (f *fit) interpolated() bool {
 	return f.inVain && f.physicsShare() >= 1 && f.physics < heaviest/100
@@ -136,7 +146,7 @@ func (f *fit) tighten() bool {
 	if next == 0 {
 		return false
 	}
-	if 2*f.physics >= f.suitedWeight(f.best.meanSquares) && !f.overruled() && !f.interpolated() {
+	if 2*f.physics >= f.suitedWeight(f.best.meanSquares) && !f.overruled() && !f.interpolated() && !f.belowNoise() {
 		if f.tightened = f.physicsShare(); f.underfit() > largeUnderfit {
 			f.tightened = 0 // more weight would only buy the physics at the data's cost
 			return false

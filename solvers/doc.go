@@ -1,7 +1,7 @@
 // Package solvers trains networks to solve a problem.
 //
 // Three things are kept apart. A [problem.Problem] states the mathematics, and is read from a file or filled in from Go.
-// [Options] holds what belongs to one run: threads, a time budget and a progress callback. [Solve] returns a [Result],
+// [Options] holds what belongs to one run: threads, a time budget, checkpoints, a cluster and a model to start from. [Solve] returns a [Result],
 // with the model, why training stopped, a verdict, the fitted unknowns and the scores.
 //
 // # What a run does
@@ -14,6 +14,8 @@
 // of time. Data that outgrow small networks get a wide one and a stochastic optimiser.
 //
 // The weights that are kept are those with the least loss on a fixed validation set. They are then judged on fresh points.
+//
+// An ensemble, or a filter's "auto" spacing, takes several such runs, which train side by side.
 //
 // # Conventions
 //

@@ -55,7 +55,7 @@ func (t *task) trainRound(ctx context.Context, e *ensemble, round int, which []i
 		}
 		adapt(member)
 	})
-	if err != nil {
+	if err != nil && (round == 0 || outcomes == nil) { // Later, members that fail have their earlier models.
 		return err
 	}
 	e.stopped, e.unsaved = anyInterrupted(outcomes)
@@ -100,7 +100,7 @@ func (o *outcome) follow(earlier outcome) {
 			o.History[i].Iteration, o.History[i].Seconds = o.History[i].Iteration+earlier.Iterations, o.History[i].Seconds+earlier.Seconds
 		}
 		o.History, o.Stages = slices.Concat(earlier.History, o.History), slices.Concat(earlier.Stages, o.Stages)
-		o.Iterations, o.Seconds = o.Iterations+earlier.Iterations, o.Seconds+earlier.Seconds
+		o.Iterations, o.Seconds, o.Period = o.Iterations+earlier.Iterations, o.Seconds+earlier.Seconds, earlier.Period
 	}
 }
 
@@ -125,7 +125,11 @@ func (e *ensemble) result() *Result {
 	worst := slices.MaxFunc(kept, func(a, b *Result) int {
 		return cmp.Or(cmp.Compare(len(a.Warnings), len(b.Warnings)), cmp.Compare(a.Loss, b.Loss))
 	})
-	sum.Verdict = fmt.Sprintf("%s That goes for the worst of the %d members that the model is the mean of.", worst.Verdict, len(kept))
+	sum.Verdict = fmt.Sprintf("%s That is for the worst member. The model is the mean of %d of %d.", worst.Verdict, len(kept), len(e.members))
+	if e.spoilt != "" {
+		sum.Verdict = unreliable
+		sum.Warnings = append(sum.Warnings, fmt.Sprintf("the members disagree so much that their mean does not meet %s, as they do: the problem may have several solutions", e.spoilt))
+	}
 	for i, member := range e.members {
 		m := Member{Number: i + 1, LeftOut: e.leftOut[i]}
 		if member.Result != nil {

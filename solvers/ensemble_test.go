@@ -50,22 +50,30 @@ func TestEnsembleIsTheMeanOfDistinctMembers(t *testing.T) {
 
 func TestEnsembleKeepsOneOfSeveralSolutions(t *testing.T) {
 	long(t)
-	// Both x + 1 and −x − 1 solve this, and their mean does not.
-	result := solve(t, state(t, "domain.x=[0, 1]", "equations=u*u_x = x + 1", `conditions."x = 0"=u^2 = 1`, "train.tolerance=1e-4", "train.ensemble=8"))
-	if got := math.Abs(at(t, result.Model, "u", 0.5)); math.Abs(got-1.5) > 1e-3 {
-		t.Errorf("|u(0.5)| = %g, want 1.5", got)
-	}
-	if !slices.ContainsFunc(result.Warnings, func(w string) bool { return strings.Contains(w, "left out: it found another solution") }) {
-		t.Errorf("no member is named: %q", result.Warnings)
+	// Both 3x and −3x solve these, and their mean does not.
+	for _, size := range []string{`conditions."x = 1"=u^2 = 9`, "conditions.domain=integral(u^2) = 3", `data.0={values={x=[0.5, 1], w=[2.25, 9]}, columns={"u^2"="w"}}`} {
+		result := solve(t, state(t, "domain.x=[0, 1]", "equations=u_xx = 0", `conditions."x = 0"=u = 0`, size, "train.tolerance=1e-4", "train.ensemble=8", "train.effort=0.1"))
+		if got := math.Abs(at(t, result.Model, "u", 0.5)); math.Abs(got-1.5) > 1e-3 {
+			t.Errorf("%s: |u(0.5)| = %g, want 1.5", size, got)
+		}
+		if !slices.ContainsFunc(result.Warnings, func(w string) bool { return strings.Contains(w, "left out: it found another solution") }) {
+			t.Errorf("%s: no member is named: %q", size, result.Warnings)
+		}
 	}
 }
 
 func TestEnsembleAlignsFloatingFields(t *testing.T) {
 	long(t)
-	for gauge, equations := range map[string]string{"constant": `["u_x = cos(x + t)", "u_t = cos(x + t)"]`, "time": "u_x = cos(x + t)"} {
-		result := solve(t, state(t, "domain.t=[0, 1]", "domain.x=[0, 2]", "equations="+equations, "gauge.u="+gauge, "train.tolerance=1e-4", "train.ensemble=3"))
+	for name, settings := range map[string][]string{
+		"constant":   {`equations=["u_x = cos(x + t)", "u_t = cos(x + t)"]`, "gauge.u=constant"},
+		"time":       {"equations=u_x = cos(x + t)", "gauge.u=time"},
+		"undeclared": {"equations=u_x = cos(x + t)"},
+		"partly":     {`equations."t < 0.5"=u_x = cos(x)`, "gauge.u=time"},
+		"windows":    {`fields=["u", "v"]`, `equations=["v_t = -v", "u_x = v"]`, `conditions."t = 0"=v = x`, "gauge.u=time", "train.windows=3"},
+	} {
+		result := solve(t, state(t, append(settings, "domain.t=[0, 1]", "domain.x=[0, 2]", "train.tolerance=1e-4", "train.ensemble=3")...))
 		if spread := result.Spread["u"].Max; len(result.Model.Members) != 3 || spread > 1e-3 {
-			t.Errorf("%s: %d members differ by %g: %q", gauge, len(result.Model.Members), spread, result.Warnings)
+			t.Errorf("%s: %d members differ by %g: %q", name, len(result.Model.Members), spread, result.Warnings)
 		}
 	}
 }

@@ -42,7 +42,15 @@ type keeper struct {
 }
 
 func (f *fit) describeStage(st stage) string {
-	return fmt.Sprintf("%s %s, %d weights, %d points, from %.6g", st.Optimizer, st.Precision, len(f.trial.weights), st.Points, f.span.from)
+	text := fmt.Sprintf("%s %s, %d weights, %d points, from %.6g", st.Optimizer, st.Precision, len(f.trial.weights), st.Points, f.span.from)
+	// An earlier run of the same problem may have chosen these.
+	if f.system.Filter.Active() {
+		text += fmt.Sprint(", spacing ", f.system.Filter.Spacing)
+	}
+	if f.start != nil {
+		text += fmt.Sprintf(", after %.9g", rms(f.startWindow().Weights))
+	}
+	return text
 }
 
 // openJournal reads the run's checkpoint, if it has one.

@@ -19,10 +19,12 @@ import (
 
 const gigabyte = 1 << 30
 
-// memoryRoom returns the bytes that the process may take: the least of the machine's memory, its cgroup's limit, ulimit's
+// AvailableMemory returns the bytes that the process may take: the least of the machine's memory, its cgroup's limit, ulimit's
 // and GOMEMLIMIT. It ignores what other processes hold, so that a run makes the same choices however busy the machine is.
-var memoryRoom = sync.OnceValue(func() int64 {
-	room := debug.SetMemoryLimit(-1)
+func AvailableMemory() int64 { return min(debug.SetMemoryLimit(-1), systemRoom()) }
+
+var systemRoom = sync.OnceValue(func() int64 {
+	room := int64(math.MaxInt64)
 	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
 		if limit, err := provider(); err == nil && limit < uint64(room) {
 			room = int64(limit)
@@ -51,6 +53,9 @@ func ulimitRoom(limits []byte) int64 {
 // checkMemory refuses an optimiser whose matrices, for that many weights, would take too much of the run's room.
 func (f *fit) checkMemory(optimizer string, size int) error {
 	copies, limit := map[string]int{"lm": f.pool.Workers(), "bfgs": 0, "ssbroyden": 0}, min(4*gigabyte, f.room/2)
+	if optimizer != "lm" { // Saving a checkpoint copies its matrix several times.
+		limit = min(limit, f.room/4)
+	}
 	if workers, dense := copies[optimizer]; dense && loss.NormalBytes(size, workers) > limit {
 		return f.system.Errorf("train.optimizer", "%s would need %.1f GB for its matrices with %d weights, and the limit is %.2g GB: use a smaller network, or soap, adam or lbfgs",
 			optimizer, float64(loss.NormalBytes(size, workers))/gigabyte, size, float64(limit)/gigabyte)

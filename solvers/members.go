@@ -22,7 +22,9 @@ type ensemble struct {
 	stopped bool
 	unsaved string
 
-	model  *nn.Model // of those kept
+	model *nn.Model // of those kept
+	// spoilt names a relation that they meet and their mean does not, if there is one.
+	spoilt string
 	spread map[string]Spread
 	// doubts are points picked in proportion to the variance between members.
 	doubts columns
@@ -45,7 +47,8 @@ func (e *ensemble) compare() error {
 	}
 	e.dropLaggards()
 	surveys, err := e.survey()
-	if err == nil && e.dropDissenters(surveys) {
+	// Members may differ freely while their mean solves the problem: that is doubt, which the spread shows.
+	if err == nil && e.spoilt != "" && e.dropDissenters(surveys) {
 		surveys, err = e.survey()
 	}
 	for err == nil && e.dropExcess() {
@@ -94,6 +97,9 @@ func (e *ensemble) survey() (surveys []survey, err error) {
 	if e.model, err = Average(e.system, models...); err != nil {
 		return nil, err
 	}
+	if e.spoilt, err = spoiltByAveraging(e.system, e.model, e.kept()[0].Terms); err != nil {
+		return nil, err
+	}
 	for _, field := range e.model.Fields {
 		s, next := survey{field, supportPoints(e.system, diff.Field(field)), make([][]float64, len(e.members))}, 0
 		for i := range e.members {
@@ -111,13 +117,12 @@ func (e *ensemble) survey() (surveys []survey, err error) {
 	return surveys, nil
 }
 
-// dropDissenters keeps the commonest solution of a problem that has several, such as u and −u, since their mean would be none.
-// With data, or while members have not converged, disagreement is doubt that the spread should show. It reports whether it dropped any.
+// dropDissenters keeps the commonest solution of a problem that has several, such as u and −u. It reports whether it dropped any member.
 func (e *ensemble) dropDissenters(surveys []survey) (dropped bool) {
-	const far, negligible = 0.2, 0.01 // beside a field's variation, and its scale
+	const far, negligible = 0.5, 0.01 // beside a field's variation, and its scale
 	var solved []int
-	for i, member := range e.members {
-		if e.leftOut[i] == "" && len(e.system.Data) == 0 && len(member.Warnings) == len(e.system.Warnings) {
+	for i := range e.members {
+		if e.leftOut[i] == "" {
 			solved = append(solved, i)
 		}
 	}

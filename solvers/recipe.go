@@ -26,12 +26,16 @@ func (r *run) follow() (fits []*fit, end ending, err error) {
 	}
 	train := r.whole.Train
 	refines := r.automatic() && f.complete(problem.Stage{}).Optimizer == "lm"
-	if r.start != nil && len(r.start.Members[0]) > 1 && (!refines || !f.evolves()) {
-		return nil, "", fmt.Errorf("%w: it has windows of time, and this problem cannot be solved in windows", ErrStart)
+	const needs = "windows need initial values, scaling, and the optimiser lm with no stages, iterations, corner_weight or lagrangian_step; " +
+		"and there can be no data or unknowns, and no place or [output] that changes with time"
+	if r.start != nil && len(r.start.Members[0]) > 1 {
+		// However wide its networks have grown, no other optimiser takes windows.
+		if refines = refines || r.automatic() && cmp.Or(train.Optimizer, "auto") == "auto"; !refines || !f.evolves() {
+			return nil, "", fmt.Errorf("%w: it has windows of time, but %s", ErrStart, needs)
+		}
 	}
 	if train.Windows > 1 && (!refines || !f.evolves()) {
-		return nil, "", r.whole.Errorf("train.windows", "windows need initial values, scaling, and the optimiser lm with no stages or limit on iterations; "+
-			"and there can be no data or unknowns, and no place or [output] that changes with time")
+		return nil, "", r.whole.Errorf("train.windows", needs)
 	}
 	if refines {
 		if f.evolves() {

@@ -54,6 +54,9 @@ type Result struct {
 	History []Record        `json:"-"`
 }
 
+// Diverged reports whether the loss stopped being finite. The model is then the best from before that.
+func (r *Result) Diverged() bool { return r.Stop == string(diverged) }
+
 // Score is the error of a prediction, in the user's units.
 type Score struct {
 	RMS float64 `json:"rms"`

@@ -103,7 +103,7 @@ func TestResumingRefusesAChange(t *testing.T) {
 		"train.iterations=4":    "train.iterations was 3, and is now 4",
 		"equations=u_t = k*u":   "u_t = k*u",
 		"domain.t=[0, 3]":       "domain",
-		"data.0.values.u.0=0.9": "the rows of data.0",
+		"data.0.values.u.0=0.9": "the table of data.0",
 		"weights.data=0":        "weights.data",
 	} {
 		if _, err := solvers.Solve(t.Context(), state(t, append(base, change)...), options); !errors.Is(err, solvers.ErrResume) || !strings.Contains(err.Error(), want) {

@@ -51,7 +51,7 @@ func (t *task) newRun(ctx context.Context) *run {
 		ctx: ctx, whole: t.system, progress: t.Progress, pool: kernels.NewPool(t.Threads), ranks: t.Cluster,
 		clock:   clock{start: t.began, real: t.Time > 0, budget: cmp.Or(max(t.Time.Seconds(), 0), t.share*cmp.Or(train.Effort, defaultEffort))},
 		initial: newRandom(train.Seed, streams+streamWeights), random: rand.New(source), source: source,
-		start: t.Start, share: t.share, room: t.room, doubts: t.doubts, keeper: keeper{store: t.store, name: t.name},
+		start: t.Start, share: t.share, room: t.Memory, doubts: t.doubts, keeper: keeper{store: t.store, name: t.name},
 	}
 }
 

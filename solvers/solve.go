@@ -22,6 +22,8 @@ type Options struct {
 	// Time is a budget that the run plans its schedule around. By default the run ends by counting
 	// work instead, so that the same seed, instruction set and Threads give the same bits.
 	Time time.Duration
+	// Memory is the bytes that the run may plan to take. The default is AvailableMemory.
+	Memory int64
 	// DataDir is searched first, by base name, for every data file and download.
 	DataDir string
 	// Start is a model whose networks are trained on, in place of random ones. The problem must have its coordinates and fields.
@@ -75,8 +77,9 @@ func Solve(ctx context.Context, p *problem.Problem, options Options) (*Result, e
 
 // newTask compiles the problem, and sees that all ranks, and any checkpoints, are for the same one.
 func newTask(ctx context.Context, p *problem.Problem, options Options) (t *task, err error) {
-	t = &task{Options: options, name: "run", share: 1, room: memoryRoom(), began: time.Now()}
+	t = &task{Options: options, name: "run", share: 1, began: time.Now()}
 	t.Cluster, t.Threads = cmp.Or[cluster.Cluster](t.Cluster, cluster.Alone{}), cmp.Or(max(t.Threads, 0), runtime.GOMAXPROCS(0))
+	t.Memory = cmp.Or(max(t.Memory, 0), AvailableMemory())
 	if t.system, err = p.Compile(ctx, problem.Options{DataDir: t.DataDir}); err != nil {
 		return nil, err
 	}
@@ -98,7 +101,7 @@ func newTask(ctx context.Context, p *problem.Problem, options Options) (t *task,
 		return nil, err
 	}
 	abreast := min(max(1, t.system.Train.Ensemble), t.Threads)
-	if err := checkRoom(t.system, abreast, t.Threads/abreast, t.room); err != nil {
+	if err := checkRoom(t.system, abreast, t.Threads/abreast, t.Memory); err != nil {
 		return nil, err
 	}
 	if t.Ready != nil {
@@ -133,7 +136,7 @@ func (t *task) agree(fingerprint problem.Fingerprint) error {
 		t.Cluster.Sum(all)
 		return slices.Min(all)
 	}
-	t.Time, t.Threads, t.room = first.Time, int(least(float64(t.Threads))), int64(least(float64(min(t.room, 1<<53))))
+	t.Time, t.Threads, t.Memory = first.Time, int(least(float64(t.Threads))), int64(least(float64(min(t.Memory, 1<<53))))
 	return nil
 }
 

@@ -27,18 +27,33 @@ func checkStart(system *problem.System, model *nn.Model) error {
 		return fmt.Errorf("%w: it gives %s from %s, and the problem %s from %s", ErrStart, strings.Join(model.Fields, ", "),
 			strings.Join(model.Coordinates(), ", "), strings.Join(own.Fields, ", "), strings.Join(own.Coordinates(), ", "))
 	}
+	if n := system.Train.Windows; n > len(model.Members[0]) {
+		return fmt.Errorf("%w: it has %d window(s) of time, which are kept, and train.windows is %d", ErrStart, len(model.Members[0]), n)
+	}
 	for _, window := range slices.Concat(model.Members...) {
-		settings := networkSettings(system, window.Networks[0].Layers[0].Width)
-		for i, network := range window.Networks {
-			if len(settings) != len(window.Networks) || !reflect.DeepEqual(network.Layers, buildNetwork("", nil, settings[i]).Layers) {
-				return fmt.Errorf("%w: its networks are not those that the problem describes; give it the [network] that the model was trained with", ErrStart)
-			}
+		alike := func(network nn.Network, settings problem.Network) bool {
+			return reflect.DeepEqual(network.Layers, buildNetwork("", nil, settings).Layers)
+		}
+		if !slices.EqualFunc(window.Networks, networkSettings(system, chosenWidth(system, window.Networks)), alike) {
+			return fmt.Errorf("%w: its networks are not those that the problem describes; give it the [network] that the model was trained with", ErrStart)
+		}
+		for _, network := range window.Networks {
 			if axis := aperiodicAxis(system, network.Inputs); axis != "" {
 				return fmt.Errorf("%w: it does not have the problem's period in %s", ErrStart, axis)
 			}
 		}
 	}
 	return nil
+}
+
+// chosenWidth returns the width that the solver gave those of a model's networks whose widths the problem leaves open.
+func chosenWidth(system *problem.System, networks []nn.Network) int {
+	for i, network := range networks {
+		if i < len(system.Networks) && system.Networks[i].Hidden == nil && len(network.Layers) > 0 {
+			return max(1, network.Layers[0].Width)
+		}
+	}
+	return ladder[0]
 }
 
 // aperiodicAxis returns a periodic coordinate along which the inputs do not repeat, or "".
@@ -97,10 +112,7 @@ func (f *fit) startFrame() (inputs [][]diff.Expr, placed map[diff.Expr]diff.Expr
 	}
 	for _, field := range f.system.Fields {
 		leaf := diff.Field(field.Name)
-		if placed[leaf] = window.Outputs[leaf]; field.Output != leaf {
-			placed[leaf] = cmp.Or(window.Inner[leaf], placed[leaf])
-		}
-		placed[leaf] = diff.Substitute(fitted, placed[leaf])[0]
+		placed[leaf] = diff.Substitute(fitted, cmp.Or(window.Inner[leaf], window.Outputs[leaf]))[0]
 	}
 	for _, unknown := range f.system.Unknowns {
 		if value, ok := memberOf(f.start, 0).Unknown(unknown.Name); ok {
@@ -114,7 +126,7 @@ func (f *fit) startFrame() (inputs [][]diff.Expr, placed map[diff.Expr]diff.Expr
 // adopt gives the fit the networks of the model to start from.
 func (f *fit) adopt() {
 	window := f.startWindow()
-	width, size := window.Networks[0].Layers[0].Width, window.Offset(len(window.Networks))
+	width, size := chosenWidth(f.system, window.Networks), window.Offset(len(window.Networks))
 	f.trial = f.newTrial(networkSettings(f.system, width), firstSlope)
 	copy(f.trial.weights, window.Weights[:size])
 	for i, name := range f.trial.Parameters[len(f.system.Unknowns):] {

@@ -16,6 +16,7 @@ func TestStartTakesTheModelAsItIs(t *testing.T) {
 	for name, settings := range map[string][]string{
 		"plain":   smallSine,
 		"output":  {"domain.x=[0, 2]", "equations=u_xx = -100*sin(x)", "output.u=5 + x*(2 - x)*u", "train.tolerance=1e-4"},
+		"two":     {`fields=["u", "v"]`, "domain.x=[0, 3]", `equations=["u_x = v", "v_x = -u"]`, `conditions."x = 0"=["u = 0", "v = 1"]`, "network.hidden=[6]", `networks.other.fields=["v"]`, "train.tolerance=1e-3"},
 		"unknown": append(slices.Clone(noisyDecay), "train.effort=0.02"),
 		"windows": {"domain.t=[0, 20]", "equations=u_tt = -u", `conditions."t = 0"=["u = 1", "u_t = 0"]`, "train.windows=3", "train.tolerance=1e-4"},
 	} {

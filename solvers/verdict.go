@@ -18,6 +18,8 @@ const (
 	grossMiss = 1e-2
 )
 
+const unreliable = "Do not rely on this solution before you have read the warnings."
+
 // finding is how one relation fares on points that neither trained the weights nor chose them.
 type finding struct {
 	*relation
@@ -51,7 +53,7 @@ func judge(result *Result, fits []*fit) error {
 			kind = Corner
 		}
 		result.Terms = append(result.Terms, Term{n.name, kind, n.text, n.source.place, min(math.Sqrt(n.meanSquare), math.MaxFloat64), n.scale, n.weight})
-		if warning := n.warning(len(fits[0].system.Data) > 0); warning != "" {
+		if warning := n.warning(fits[0]); warning != "" {
 			result.Warnings = append(result.Warnings, warning)
 		}
 		if n.kind != Data && (worst == nil || n.fresh > worst.fresh) {
@@ -64,7 +66,7 @@ func judge(result *Result, fits []*fit) error {
 	}
 	switch {
 	case len(result.Warnings) > len(result.System.Warnings):
-		result.Verdict = "Do not rely on this solution before you have read the warnings."
+		result.Verdict = unreliable
 	case worst == nil:
 		result.Verdict = "The fields are fitted to the data alone."
 	case worst.fresh < closeMiss:
@@ -109,12 +111,15 @@ func (f *fit) examine(findings []finding, sizes []float64, share float64) {
 }
 
 // warning says what is wrong with a relation, if anything. Where there are data, equations are expected to give a little.
-func (n *finding) warning(withData bool) string {
+func (n *finding) warning(f *fit) string {
 	const overfitted = 10
 	gross, label := grossMiss, fmt.Sprintf("%s (%s)", n.name, n.text)
 	advice := "try more --time, and check that the conditions can all hold"
-	if withData {
+	if len(f.system.Data) > 0 {
 		gross, advice = 10*gross, "the data may contradict it, or it needs more --time"
+	}
+	if f.balances() && f.physics == 1 && !f.automatic() {
+		advice += "; with iterations, stages or lagrangian_step set, its weight is not raised to suit noisy data, so raise it under [weights]"
 	}
 	if n.source.handed != nil {
 		label = "the join between two windows of time, for " + label + ","
@@ -175,7 +180,7 @@ func (f *fit) collapse(model *nn.Model, worst *finding, driven bool) (string, er
 	}
 	early := func(i int) float64 { return faded * (slices.Max(values[i]) - slices.Min(values[i])) }
 	if late != nil && worst.fresh > grossMiss/3 && flatIn(values.pick(late), early) {
-		return fmt.Sprintf("the solution may have collapsed to a trivial one: %s stop varying in the later half of time, and %s is not met closely; try more --time or train.windows", names, worst.name), nil
+		return fmt.Sprintf("the solution may have collapsed to a trivial one: nothing varies in %s in the later half of time, and %s is not met closely; try more --time or train.windows", names, worst.name), nil
 	}
 	return "", nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/jetpinn/jetpinn/internal/cli"
 	"github.com/jetpinn/jetpinn/internal/mpi"
+	"github.com/jetpinn/jetpinn/solvers"
 	"github.com/jetpinn/jetpinn/solvers/cluster"
 )
 
@@ -45,14 +46,20 @@ func run(do command, args []string) int {
 	if crowding := world.Crowding(); os.Getenv("GOMAXPROCS") == "" && !hasFlag(args, "--threads") {
 		runtime.GOMAXPROCS(max(1, runtime.GOMAXPROCS(0)/crowding))
 	}
+	if neighbours := world.Neighbours(); os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(solvers.AvailableMemory() / int64(neighbours))
+	}
+	// If a signal killed a rank, the launcher would kill the others, or report that in place of their status.
+	outliveSignals := func() { signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM) }
 	var stdout, stderr io.Writer = os.Stdout, os.Stderr
 	var last lastWords
 	if world.Rank() > 0 {
 		stdout, stderr = io.Discard, &last
-		// If a signal killed this rank, the launcher would kill rank 0, which may be writing. The command still sees the signal.
-		signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM)
+		outliveSignals() // The command still sees them. Until it ends, a second one kills rank 0, as it does jetpinn.
 	}
-	return leave(world, recovering(do, args, stdout, stderr, world), &last)
+	status := recovering(do, args, stdout, stderr, world)
+	outliveSignals()
+	return leave(world, status, &last)
 }
 
 // trains reports whether the command line is one that all ranks take part in.

@@ -24,9 +24,9 @@ func (*completionCommand) Help() string {
 
 // Each shell calls jetpinn with the line so far in COMP_LINE, and offers files if that gives nothing.
 var completionScripts = map[string]string{
-	"bash": "complete -o default -C jetpinn jetpinn",
-	"zsh":  "autoload -Uz compinit bashcompinit; (( $+functions[compdef] )) || compinit; bashcompinit; complete -o default -C jetpinn jetpinn",
-	"fish": "complete -c jetpinn -a '(COMP_LINE=(commandline -cp) jetpinn)'",
+	"bash": "complete -o default -o filenames -C jetpinn jetpinn jetpinn-mpi",
+	"zsh":  "autoload -Uz compinit bashcompinit; (( $+functions[compdef] )) || compinit; bashcompinit; complete -o default -C jetpinn jetpinn jetpinn-mpi",
+	"fish": "complete -c jetpinn -c jetpinn-mpi -a '(COMP_LINE=(commandline -cp) jetpinn)'",
 }
 
 func (c *completionCommand) Run(p *process) error {

@@ -16,17 +16,18 @@ const (
 	resultsFolder    = "results"
 	previousFolder   = "previous"
 	checkpointFolder = "checkpoint"
+	startFile        = "start.safetensors" // in the checkpoint
 )
 
 // claimFolder locks the folder for a run's files. Unless one is given, that is the first of results/NAME, results/NAME-2...
 // that holds no run, finished or under way; or, to resume, the last that holds a checkpoint.
-func claimFolder(given, name string, resume bool) (dir string, unlock func(), err error) {
+func claimFolder(p *process, given, name string, resume bool) (dir string, unlock func(), err error) {
 	base := filepath.Join(resultsFolder, name)
 	if given == "" && resume {
 		given = lastWithCheckpoint(base)
 	}
 	if given != "" {
-		unlock, err = lockFolder(given)
+		unlock, err = lockFolder(p, given)
 		return given, unlock, err
 	}
 	for n := 1; ; n++ {
@@ -34,7 +35,7 @@ func claimFolder(given, name string, resume bool) (dir string, unlock func(), er
 		if _, err := os.Lstat(dir); err == nil && !isFolder(dir) || holdsRun(dir) {
 			continue
 		}
-		switch unlock, err = lockFolder(dir); {
+		switch unlock, err = lockFolder(p, dir); {
 		case errors.Is(err, errLocked):
 		case err != nil || !holdsRun(dir):
 			return dir, unlock, err

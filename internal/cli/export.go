@@ -42,6 +42,9 @@ func (c *exportCommand) Run(p *process) error {
 	if err := checkPlainFile("--onnx", c.ONNX); err != nil {
 		return err
 	}
+	if _, err := os.Stat(c.ONNX); err == nil && filepath.Ext(c.ONNX) != ".onnx" {
+		return inputErrorf("--onnx: %s exists, and export never replaces a file whose name does not end in .onnx", c.ONNX)
+	}
 	file, err := onnx.Encode(model, onnx.Options{Expressions: c.Eval, Float32: c.Float32})
 	if err != nil {
 		return c.Eval.refusal(c.Model, err)

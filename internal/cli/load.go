@@ -12,6 +12,7 @@ import (
 	"github.com/jetpinn/jetpinn/cases"
 	"github.com/jetpinn/jetpinn/diff"
 	"github.com/jetpinn/jetpinn/solvers/problem"
+	"github.com/jetpinn/jetpinn/solvers/study"
 )
 
 // problemFlags say which problem a command works on.
@@ -33,18 +34,24 @@ func (f *problemFlags) load(overrides ...string) (name string, stated *problem.P
 	return name, stated, nil
 }
 
+const isStudy = "%s is a study, not one problem: use jetpinn study %[1]s"
+
 // loadProblem reads the file, or else the built-in case, that arg names. The name returned is fit for a folder.
 func loadProblem(arg string, overrides []string) (name string, stated *problem.Problem, err error) {
 	info, err := os.Stat(arg)
 	switch {
 	case err == nil && !info.IsDir():
-		stated, err = problem.Load(arg, overrides...)
+		if stated, err = problem.Load(arg, overrides...); err != nil {
+			if text, _ := readStart(arg); study.IsFile(text) {
+				err = fmt.Errorf(isStudy, arg)
+			}
+		}
 		return stem(arg), stated, err
 	case slices.Contains(cases.Names(), arg):
 		stated, err = cases.Load(arg, overrides...)
 		return arg, stated, err
 	case slices.Contains(cases.StudyNames(), arg):
-		return "", nil, fmt.Errorf("%s is a study, not one problem: use jetpinn study %[1]s", arg)
+		return "", nil, fmt.Errorf(isStudy, arg)
 	case err == nil:
 		if inside := problemFiles(arg); len(inside) > 0 {
 			return "", nil, fmt.Errorf("%s is a folder; name a problem file in it, such as %s", arg, inside[0])

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/gofrs/flock"
 )
@@ -16,35 +18,46 @@ var errLocked = errors.New("another run or study is writing there")
 
 // lockFolder makes dir, and keeps other runs out of it until unlock is called or the process dies.
 // Unlocking removes the folders that it made, if they are still empty.
-func lockFolder(dir string) (unlock func(), err error) {
+func lockFolder(p *process, dir string) (unlock func(), err error) {
+	const tries, unsupportedOnCray = 5, syscall.Errno(524)
 	dir = filepath.Clean(dir)
 	existing, path := nearestExisting(dir), filepath.Join(dir, lockFile)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, fmt.Errorf("cannot write in %s: %w", dir, err)
-	}
 	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-	switch locked, err := lock.TryLock(); {
-	case errors.Is(err, fs.ErrNotExist), locked && !stillAt(lock, path): // its last holder has just tidied up
-		_ = lock.Unlock()
-		return lockFolder(dir)
-	case err != nil:
+	for range tries {
+		// The last holder may remove the file, or the folder, at any point of this.
+		if err = os.MkdirAll(dir, 0o777); err == nil {
+			err = take(lock)
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, unsupportedOnCray) {
+		p.note("warning: the file system cannot lock %s, so nothing keeps a second run out of it", dir)
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot write in %s: %w", dir, err)
-	case !locked:
-		return nil, fmt.Errorf("cannot write in %s: %w", dir, errLocked)
 	}
 	return func() {
-		// What cannot be removed does no harm.
-		_, _ = os.Remove(path), lock.Unlock()
+		// What cannot be removed does no harm. Windows removes no file that is open.
+		if kept, _ := os.Remove(path), lock.Unlock(); kept != nil {
+			_ = os.Remove(path)
+		}
 		for made := dir; made != existing && os.Remove(made) == nil; {
 			made = filepath.Dir(made)
 		}
 	}, nil
 }
 
-func stillAt(lock *flock.Flock, path string) bool {
+// take locks the file that is at the lock's path now.
+func take(lock *flock.Flock) error {
+	if locked, err := lock.TryLock(); !locked {
+		return cmp.Or(err, errLocked)
+	}
 	held, err := lock.Stat()
-	present, missing := os.Stat(path)
-	return err == nil && missing == nil && os.SameFile(held, present)
+	if present, missing := os.Stat(lock.Path()); err != nil || missing != nil || !os.SameFile(held, present) {
+		return errors.Join(fs.ErrNotExist, lock.Unlock())
+	}
+	return nil
 }
 
 // nearestExisting returns dir, or else the nearest folder above it that exists.

@@ -97,6 +97,10 @@ func TestStartingFromTheFoldersOwnModel(t *testing.T) {
 	if second := runJSON(t, "decay.toml", "--out", "out", "--start", "out/model.safetensors"); second.Loss >= first.Loss {
 		t.Errorf("the loss went from %g to %g", first.Loss, second.Loss)
 	}
+	further := read(t, "out/model.safetensors")
+	if runJSON(t, "decay.toml", "--out", "out", "--start", "out/model.safetensors", "--resume"); read(t, "out/model.safetensors") != further {
+		t.Error("resuming started from the model that the run itself wrote")
+	}
 	_, stderr := jetpinn(t, ExitBadInput, "run", "poisson", "--start", "out/model.safetensors")
 	wantText(t, stderr, "gives u from t")
 }

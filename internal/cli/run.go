@@ -1,15 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"runtime/pprof"
-	"syscall"
 	"time"
 
 	"github.com/jetpinn/jetpinn/internal/phase"
@@ -45,13 +44,10 @@ func (*runCommand) Help() string {
 }
 
 func (c *runCommand) Validate() error {
-	if c.Time != nil && *c.Time <= 0 {
-		return fmt.Errorf("--time must be positive, not %v", *c.Time)
-	}
 	if c.CheckpointEvery < 0 {
 		return fmt.Errorf("--checkpoint-every must be positive, not %v", c.CheckpointEvery)
 	}
-	return c.checkThreads()
+	return cmp.Or(checkTime(c.Time), c.checkThreads())
 }
 
 func (c *runCommand) Run(p *process) error {
@@ -67,38 +63,60 @@ func (c *runCommand) Run(p *process) error {
 		debug.SetGCPercent(50) // Tables can be most of the heap, and cost little to collect, as they hold no pointers.
 	}
 	options := solvers.Options{DataDir: c.Data, Threads: c.threads(), Cluster: p.cluster, CheckpointEvery: c.CheckpointEvery}
-	if c.Start != "" {
-		if options.Start, err = nn.Load(c.Start); err != nil {
-			return inputErrorf("--start: %w", err)
-		}
-	}
 	var dir string
 	if p.cluster.Rank() == 0 {
 		var unlock func()
-		if dir, unlock, err = claimFolder(c.Out, name, c.Resume); err != nil {
+		if dir, unlock, err = claimFolder(p, c.Out, name, c.Resume); err != nil {
 			return err
 		}
 		defer unlock()
-		options.Ready = func() error { return c.prepare(p, dir) }
+		options.Ready = func() error { return c.prepare(p, dir, options.Start) }
 	}
 	if err := cluster.Share(p.cluster, &dir, 0); err != nil {
 		return err
 	}
 	options.Checkpoints = filepath.Join(dir, checkpointFolder)
+	if options.Start, err = c.loadStart(dir); err != nil {
+		return inputErrorf("--start: %w", err)
+	}
 	return c.profiled(p, func() error { return c.solveAndDeliver(p, stated, options, dir) })
 }
 
+// startsInPlace reports whether --start is the model in dir, which the run will replace. The checkpoint then keeps a copy.
+func (c *runCommand) startsInPlace(dir string) bool {
+	start, err := os.Stat(c.Start)
+	own, missing := os.Stat(filepath.Join(dir, modelFile))
+	return err == nil && missing == nil && os.SameFile(start, own)
+}
+
+func (c *runCommand) loadStart(dir string) (*nn.Model, error) {
+	if c.Start == "" {
+		return nil, nil
+	}
+	if c.Resume && hasCheckpoint(dir) && c.startsInPlace(dir) {
+		if model, err := nn.Load(filepath.Join(dir, checkpointFolder, startFile)); !errors.Is(err, os.ErrNotExist) {
+			return model, err
+		}
+	}
+	return nn.Load(c.Start)
+}
+
 // prepare sets an earlier run's checkpoint aside, unless this run goes on from it. Results stay until there are new ones.
-func (c *runCommand) prepare(p *process, dir string) error {
+func (c *runCommand) prepare(p *process, dir string, start *nn.Model) (err error) {
+	checkpoints := filepath.Join(dir, checkpointFolder)
 	switch found := hasCheckpoint(dir); {
 	case found && c.Resume:
-		p.note("resuming from %s", filepath.Join(dir, checkpointFolder))
+		p.note("resuming from %s; a finished run is not trained further, as --start would", checkpoints)
+		return nil
 	case found:
-		return setAside(p, dir, []string{checkpointFolder})
+		err = setAside(p, dir, []string{checkpointFolder})
 	case c.Resume:
 		p.note("%s has no checkpoint, so the run starts afresh", dir)
 	}
-	return nil
+	if err != nil || !c.startsInPlace(dir) {
+		return err
+	}
+	return cmp.Or(os.MkdirAll(checkpoints, 0o777), start.Save(filepath.Join(checkpoints, startFile)))
 }
 
 func (c *runCommand) solveAndDeliver(p *process, stated *problem.Problem, options solvers.Options, dir string) error {
@@ -123,18 +141,6 @@ func (c *runCommand) solveAndDeliver(p *process, stated *problem.Problem, option
 	}
 	return err
 }
-
-// untilSignal returns a context that the first Ctrl-C or SIGTERM cancels. A second one kills the process.
-func untilSignal() (context.Context, context.CancelFunc) {
-	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, release)
-	return ctx, release
-}
-
-// interruption says how a signal left the command.
-type interruption string
-
-func (i interruption) Error() string { return string(i) }
 
 func (c *runCommand) solve(ctx context.Context, p *process, stated *problem.Problem, options solvers.Options) (*solvers.Result, error) {
 	if p.cluster.Rank() == 0 {

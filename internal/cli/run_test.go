@@ -183,7 +183,7 @@ func TestClaimsAtOnceGetDifferentFolders(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range dirs {
 		group.Go(func() {
-			dir, unlock, err := claimFolder("", "run", false)
+			dir, unlock, err := claimFolder(&process{}, "", "run", false)
 			if dirs[i] = dir; err != nil {
 				t.Error(err)
 				return

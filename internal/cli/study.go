@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jetpinn/jetpinn/solvers/cluster"
 	"github.com/jetpinn/jetpinn/solvers/study"
 )
 
@@ -51,7 +50,7 @@ func (c *studyCommand) Run(p *process) error {
 	ctx, release := untilSignal()
 	defer release()
 	switch err := c.run(ctx, p); {
-	case err != nil && ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil, errors.Is(err, context.Canceled):
 		return interruption("interrupted; the finished runs are kept, and the same command goes on from them")
 	case errors.Is(err, study.ErrInvalid):
 		return inputError{err}
@@ -78,7 +77,7 @@ func (c *studyCommand) run(ctx context.Context, p *process) error {
 		_, err := fmt.Fprintf(p.stdout, "%d run(s) would be kept in %s\n", plan.Len(), dir)
 		return err
 	}
-	unlock, err := lockStudy(p.cluster, dir)
+	unlock, err := lockStudy(p, dir)
 	if err != nil {
 		return err
 	}
@@ -98,16 +97,16 @@ func (c *studyCommand) run(ctx context.Context, p *process) error {
 }
 
 // lockStudy has rank 0 lock the folder, before any rank writes in it.
-func lockStudy(ranks cluster.Cluster, dir string) (unlock func(), err error) {
+func lockStudy(p *process, dir string) (unlock func(), err error) {
 	unlock = func() {}
-	if ranks.Rank() == 0 {
-		unlock, err = lockFolder(dir)
+	if p.cluster.Rank() == 0 {
+		unlock, err = lockFolder(p, dir)
 	}
 	var refusal []byte
 	if err != nil {
 		refusal = []byte(err.Error())
 	}
-	if refusal = ranks.Broadcast(refusal, 0); len(refusal) > 0 {
+	if refusal = p.cluster.Broadcast(refusal, 0); len(refusal) > 0 {
 		return nil, errors.New(string(refusal))
 	}
 	return unlock, nil

@@ -66,7 +66,7 @@ func TestStudyWritesItsTablesAndKeepsEarlierOnes(t *testing.T) {
 
 	earlier := read(t, dir+"/runs.csv")
 	_, stderr = jetpinn(t, ExitOK, "study", "decay.toml")
-	if wantText(t, stderr, "moved the earlier tables"); read(t, dir+"/previous/1/runs.csv") != earlier {
+	if wantText(t, stderr, "moved study.json"); read(t, dir+"/previous/1/runs.csv") != earlier {
 		t.Error("the earlier table was not kept")
 	}
 }
@@ -149,7 +149,7 @@ func TestStudyOnTwoRanks(t *testing.T) {
 	if got, want := untimedTable(t, "ranks/summary.csv"), untimedTable(t, "alone/summary.csv"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	unlock, err := lockFolder("ranks")
+	unlock, err := lockFolder(&process{}, "ranks")
 	must(t, err)
 	defer unlock()
 	onRanks(ExitFailed)

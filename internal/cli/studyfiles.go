@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -37,8 +36,8 @@ func writeStudy(p *process, dir string, results *study.Results) error {
 		}
 	}
 	if changed {
-		if err := keepTables(p, dir, earlier); err != nil {
-			return fmt.Errorf("cannot keep the earlier tables: %w", err)
+		if err := setAside(p, dir, earlier); err != nil {
+			return err
 		}
 	}
 	for i, file := range studyFiles {
@@ -46,19 +45,5 @@ func writeStudy(p *process, dir string, results *study.Results) error {
 			return err
 		}
 	}
-	return nil
-}
-
-func keepTables(p *process, dir string, names []string) error {
-	archive, err := nextArchive(filepath.Join(dir, previousFolder))
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if err := os.Rename(filepath.Join(dir, name), filepath.Join(archive, name)); err != nil {
-			return err
-		}
-	}
-	p.note("moved the earlier tables to %s", archive)
 	return nil
 }

@@ -46,6 +46,7 @@ func studySummary(r *study.Results, dir string) []byte {
 		}
 	}
 	section(&page, "Failed, and left out of the figures", failures, func(row string) string { return row })
+	section(&page, "Warnings", report.StudyWarnings(r), oneLine)
 	page.table(fmt.Sprintf("Results are in %s: runs.csv, summary.csv, study.json, %s", dir, reportFile))
 	return page.Bytes()
 }

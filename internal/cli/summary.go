@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/jetpinn/jetpinn/solvers"
 )
@@ -17,6 +15,9 @@ func summary(r *solvers.Result, dir string) []byte {
 	var stages []string
 	for _, stage := range r.Stages {
 		stages = append(stages, fmt.Sprintf("%s %d", stage.Optimizer, stage.Iterations))
+	}
+	if r.Members != nil {
+		stages = []string{fmt.Sprintf("over %d members", len(r.Members))}
 	}
 	var page page
 	facts := []string{
@@ -75,42 +76,4 @@ func summary(r *solvers.Result, dir string) []byte {
 	section(&page, "Warnings", r.Warnings, func(warning string) string { return warning })
 	page.table(fmt.Sprintf("Results are in %s: %s", dir, strings.Join(runFiles, ", ")))
 	return page.Bytes()
-}
-
-// page is text made of tables, with a blank line between them.
-type page struct{ bytes.Buffer }
-
-// table adds rows whose cells are separated by tabs.
-func (p *page) table(rows ...string) {
-	if p.Len() > 0 {
-		p.WriteByte('\n')
-	}
-	// Writing to a buffer cannot fail.
-	aligned := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(aligned, strings.Join(rows, "\n"))
-	_ = aligned.Flush()
-}
-
-// section adds a table with a row for each item, or nothing if there are none.
-func section[T any](p *page, heading string, items []T, row func(T) string) {
-	if len(items) == 0 {
-		return
-	}
-	rows := []string{heading}
-	for _, item := range items {
-		rows = append(rows, "  "+row(item))
-	}
-	p.table(rows...)
-}
-
-// brief fits a user's text into a cell.
-func brief(text string) string { return shortened(oneLine(text), 48) }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func shortened(text string, width int) string {
-	if letters := []rune(text); len(letters) > width {
-		return string(letters[:width-3]) + "..."
-	}
-	return text
 }

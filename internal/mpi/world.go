@@ -104,6 +104,13 @@ func (w *World) overwrite(data []byte, from int) {
 	}
 }
 
+// Neighbours returns the number of ranks on this machine. All ranks must call it.
+func (w *World) Neighbours() int {
+	count := []float32{1}
+	sumOver(w, w.node, w.floats, count)
+	return int(count[0])
+}
+
 // Crowding returns the most ranks that may run on any one of this rank's CPUs. All ranks must call it.
 func (w *World) Crowding() int {
 	mine := allowedCPUs()

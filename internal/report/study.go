@@ -15,7 +15,8 @@ func WriteStudy(w io.Writer, r *study.Results) error {
 	return template.Must(template.ParseFS(templates, "study.html", "shared.html")).Execute(w, struct {
 		*study.Results
 		Legend          string
+		Warnings        []string
 		Tables, Details []Table
 		Sections        []*section
-	}{r, StudyLegend(r), StudyTables(r), detailTables(r), sections})
+	}{r, StudyLegend(r), StudyWarnings(r), StudyTables(r), detailTables(r), sections})
 }

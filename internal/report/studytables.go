@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jetpinn/jetpinn/solvers/study"
 )
@@ -36,7 +37,7 @@ func isScored(r *study.Results) bool {
 	return slices.ContainsFunc(r.Runs, func(run study.Run) bool { return run.Error.Known() })
 }
 
-// StudyTables returns a table of the cells and, if there are several arms, one of those.
+// StudyTables returns a table of the cells, one of any unknowns and, if there are several arms, one of those.
 func StudyTables(r *study.Results) []Table {
 	cells := cellTable(r, "Settings", func(c study.Cell) [][2]string {
 		row := [][2]string{{"error", plusMinus(c.Error)}}
@@ -49,15 +50,50 @@ func StudyTables(r *study.Results) []Table {
 		}
 		return append(row, [2]string{"conflict rate", fixed(3, c.ConflictRate.Mean)}, [2]string{"seconds", fixed(1, c.Seconds.Mean)}, [2]string{"failed", count(c.Failed)})
 	})
-	if len(r.Arms) < 2 {
-		return []Table{cells}
+	tables := []Table{cells}
+	if names := namesOf(r, func(c study.Cell) map[string]study.Statistics { return c.Unknowns }); len(names) > 0 {
+		tables = append(tables, cellTable(r, "Unknowns", func(c study.Cell) (row [][2]string) {
+			for _, name := range names {
+				row = append(row, [2]string{name, blank})
+				if s, ok := c.Unknowns[name]; ok {
+					row[len(row)-1][1] = number(6, float64(s.Mean)) + deviationOf(s)
+				}
+			}
+			return row
+		}))
 	}
-	return []Table{cells, tableOf("Arms", r.Arms, func(t study.Total) [][2]string {
+	if len(r.Arms) < 2 {
+		return tables
+	}
+	return append(tables, tableOf("Arms", r.Arms, func(t study.Total) [][2]string {
 		return [][2]string{
 			{"arm", t.Arm}, {"error, geometric mean over the settings", scientific(t.Error)},
 			{"seconds in all", fixed(1, t.Seconds)}, {"runs", count(t.Runs)}, {"failed", count(t.Failed)},
 		}
-	})}
+	}))
+}
+
+// StudyWarnings returns the warnings of the first run of each cell that has any, each once, and then counts any others.
+func StudyWarnings(r *study.Results) (lines []string) {
+	const most = 10
+	told, cells, untold := map[string]bool{}, map[string]bool{}, 0
+	for _, run := range r.Runs {
+		cell := run.Describe(r.Factors)
+		first := !cells[cell]
+		for _, warning := range run.Warnings {
+			switch cells[cell] = true; {
+			case told[warning]:
+			case first && len(lines) < most:
+				told[warning], lines = true, append(lines, strings.TrimPrefix(fmt.Sprintf("%s, seed %d: %s", cell, run.Seed, warning), ", "))
+			default:
+				untold++
+			}
+		}
+	}
+	if untold > 0 {
+		lines = append(lines, fmt.Sprintf("%d more are in study.json", untold))
+	}
+	return lines
 }
 
 // detailTables returns those that only the page has room for.
@@ -69,17 +105,6 @@ func detailTables(r *study.Results) (tables []Table) {
 				row = append(row, [2]string{name, named(c.RMS, name)}, [2]string{name + ", averaged model", blank})
 				if score, ok := c.Averaged.Errors[name]; ok && r.Seeds > 1 {
 					row[len(row)-1][1] = scientific(study.Number(score.RMS))
-				}
-			}
-			return row
-		}))
-	}
-	if names := namesOf(r, func(c study.Cell) map[string]study.Statistics { return c.Unknowns }); len(names) > 0 {
-		tables = append(tables, cellTable(r, "Unknowns", func(c study.Cell) (row [][2]string) {
-			for _, name := range names {
-				row = append(row, [2]string{name, blank})
-				if s, ok := c.Unknowns[name]; ok {
-					row[len(row)-1][1] = number(6, float64(s.Mean)) + deviationOf(s)
 				}
 			}
 			return row

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // The header is parsed here because npyio's reader trusts the lengths in it, and lacks version 3.
@@ -40,6 +42,9 @@ func (f *File) addNPY(name string, data []byte) error {
 	header := c.take(c.unsigned(min(2*version, 4)))
 	if c.short || len(header) > maxHeaderBytes {
 		return errNPYHeader
+	}
+	if version < 3 {
+		header, _ = charmap.ISO8859_1.NewDecoder().Bytes(header) // Every byte is a letter of Latin-1.
 	}
 	descr, order, lengths := npyType.FindSubmatch(header), npyOrder.FindSubmatch(header), npyShape.FindSubmatch(header)
 	if descr == nil || order == nil || lengths == nil {

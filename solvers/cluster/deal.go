@@ -14,6 +14,8 @@ type Job struct {
 	Index int
 	// Threads is the number of workers that it may use. It depends only on the numbers of jobs, ranks and threads.
 	Threads int
+	// Abreast is the number of jobs that its rank runs at once, and Share the number that it runs in all.
+	Abreast, Share int
 	// Turns is the number of jobs, this one included, that are still to run one after another in its place.
 	Turns int
 }
@@ -33,7 +35,7 @@ func Deal[T any](ctx context.Context, c Cluster, n, threads int, do func(context
 	group, jobs := errgroup.WithContext(ctx)
 	group.SetLimit(abreast)
 	for k := range mine {
-		job := Job{Index: c.Rank() + k*c.Size(), Threads: threads / abreast, Turns: (mine - k + abreast - 1) / abreast}
+		job := Job{Index: c.Rank() + k*c.Size(), Threads: threads / abreast, Abreast: abreast, Share: mine, Turns: (mine - k + abreast - 1) / abreast}
 		group.Go(func() (err error) {
 			results[job.Index], err = do(jobs, job)
 			return err

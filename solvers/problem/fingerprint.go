@@ -24,16 +24,16 @@ func (p *Problem) Fingerprint(system *System) Fingerprint {
 	for i, set := range system.Data {
 		data := &steering.Data[i]
 		data.File, data.URL, data.SHA256, data.Values = "", "", "", nil
-		columns := slices.Clone(set.Points)
+		columns, observed := slices.Clone(set.Points), ""
 		for _, o := range set.Observed {
-			columns = append(columns, o.Values)
+			columns, observed = append(columns, o.Values), observed+o.Text+", "
 		}
-		f[fmt.Sprintf("the rows of data.%d", i)] = digest(columns)
+		f[fmt.Sprintf("the table of data.%d", i)] = observed + digest(columns)
 	}
 	for _, term := range slices.Concat(system.Equations, system.Conditions) {
 		if term.Region.Listed() {
 			points := term.Region.Sample(1<<16, 0, 0)
-			f[fmt.Sprintf("the points of %q", term.Place)] = digest(slices.Concat(points.Coordinates, points.Normals))
+			f[fmt.Sprintf("the list of points on %q", term.Place)] = digest(slices.Concat(points.Coordinates, points.Normals))
 		}
 	}
 	f.add("", reflect.ValueOf(steering))

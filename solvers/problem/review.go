@@ -57,12 +57,13 @@ func (c *compiler) findFloatingFields(short []string) {
 		own := slices.DeleteFunc(slices.Clone(leaves), func(leaf diff.Expr) bool { return leaf.Name() != f.Name })
 		_, hasOutput := c.problem.Output[f.Name]
 		f.Floating = len(own) > 0 && !slices.Contains(own, diff.Field(f.Name)) && !hasOutput
+		onlyInTime := func(leaf diff.Expr) bool { return orderAlong(leaf, "t") == len(leaf.Along()) }
+		f.FloatingInTime = f.Floating && slices.ContainsFunc(c.system.Coordinates, Coordinate.IsTime) && !slices.ContainsFunc(own, onlyInTime)
 		if !f.Floating || f.Gauge != "" || slices.Contains(short, f.Name) {
 			continue
 		}
 		freedom, gauge := "a constant", "constant"
-		onlyInTime := func(leaf diff.Expr) bool { return orderAlong(leaf, "t") == len(leaf.Along()) }
-		if slices.ContainsFunc(c.system.Coordinates, Coordinate.IsTime) && !slices.ContainsFunc(own, onlyInTime) {
+		if f.FloatingInTime {
 			freedom, gauge = "a function of time", "time"
 		}
 		c.warnf(`%[1]s is fixed only up to %[2]s, since only its derivatives appear: declare that with %[1]s = %[3]q under [gauge], `+

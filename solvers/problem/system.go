@@ -58,8 +58,8 @@ type Field struct {
 	// Gauge is "constant" or "time" if the field is fixed only up to a constant, or a function of time.
 	Gauge string
 	// Floating is set if relations and data hold only the field's derivatives, so that nothing fixes its level.
-	// It does not depend on Gauge.
-	Floating bool
+	// FloatingInTime is set too if each of those is along space, so that the level may change with time. Neither depends on Gauge.
+	Floating, FloatingInTime bool
 }
 
 // Parameter is an unknown number. Bounds that were not given are infinite.

@@ -1,18 +1,16 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
+	"slices"
 	"sync"
 
 	"github.com/jetpinn/jetpinn/solvers"
 	"github.com/jetpinn/jetpinn/solvers/cluster"
 )
-
-// diverged is how Result.Stop begins for a run that blew up. The weights left from before that are no result to compare.
-const diverged = "the loss stopped being finite"
 
 // Progress tells of a finished run.
 type Progress struct {
@@ -34,7 +32,10 @@ func (p *Plan) Run(ctx context.Context, dir string) (*Results, error) {
 	// Finished runs are dealt too, so that the threads of the others do not depend on how many are left.
 	runs, err := cluster.Deal(ctx, p.options.Cluster, len(p.jobs), p.options.Threads, func(ctx context.Context, dealt cluster.Job) (finished, error) {
 		j := p.jobs[dealt.Index]
-		f, reused, err := p.obtain(ctx, j, dealt.Threads, filepath.Join(dir, filepath.FromSlash(j.folder())))
+		f, reused, err := p.obtain(ctx, j, dealt, filepath.Join(dir, filepath.FromSlash(j.folder())))
+		if err != nil && ctx.Err() != nil { // A rank that has finished its share is waiting for the results.
+			return finished{}, nil
+		}
 		if err != nil || p.options.Progress == nil {
 			return f, err
 		}
@@ -50,10 +51,13 @@ func (p *Plan) Run(ctx context.Context, dir string) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(runs, func(f finished) bool { return f.Record == nil }) {
+		return nil, cmp.Or(ctx.Err(), context.Canceled) // It may have been another rank's context.
+	}
 	return p.tabulate(ctx, runs)
 }
 
-func (p *Plan) obtain(ctx context.Context, j job, threads int, dir string) (f finished, reused bool, err error) {
+func (p *Plan) obtain(ctx context.Context, j job, dealt cluster.Job, dir string) (f finished, reused bool, err error) {
 	if err := ctx.Err(); err != nil {
 		return f, false, err
 	}
@@ -61,14 +65,16 @@ func (p *Plan) obtain(ctx context.Context, j job, threads int, dir string) (f fi
 		return f, reused, err
 	}
 	stated := p.cells[j.cell].seeded(j.seed)
-	r := record{identity: j.identity, Threads: threads}
-	r.Result, err = solvers.Solve(ctx, stated, solvers.Options{Threads: threads, Time: p.study.Time, DataDir: p.options.DataDir})
+	r := record{identity: j.identity, Threads: dealt.Threads}
+	r.Result, err = solvers.Solve(ctx, stated, solvers.Options{
+		Threads: dealt.Threads, Memory: solvers.AvailableMemory() / int64(dealt.Abreast), Time: p.study.Time, DataDir: p.options.DataDir,
+	})
 	switch {
 	case ctx.Err() != nil:
 		return f, false, ctx.Err()
 	case err != nil:
 		r.Result, r.Failure = nil, err.Error()
-	case strings.HasPrefix(r.Result.Stop, diverged):
+	case r.Result.Diverged(): // The weights left from before that are no result to compare.
 		r.Result, r.Failure = nil, r.Result.Stop
 	default:
 		if changes := stated.Fingerprint(r.Result.System).Changes(j.Fingerprint); changes != "" {
