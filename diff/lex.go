@@ -89,6 +89,10 @@ func scan(text string, offset int) (token, int) {
 	if rest == "" {
 		return token{tokenEnd, "", offset}, offset
 	}
+	// Most tokens are one of these, and the patterns below are slow.
+	if strings.IndexByte("()+-/,^", rest[0]) >= 0 {
+		return token{tokenSymbol, rest[:1], offset}, offset + 1
+	}
 	if number := numberPattern.FindString(rest); number != "" {
 		return token{tokenNumber, strings.Map(toMinus, number), offset}, offset + len(number)
 	}

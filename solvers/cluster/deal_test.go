@@ -11,18 +11,18 @@ import (
 )
 
 func TestDealGivesEveryRankEveryResult(t *testing.T) {
-	job := func(index, threads, turns int) cluster.Job {
-		return cluster.Job{Index: index, Threads: threads, Turns: turns}
+	job := func(index, threads, abreast, share, turns int) cluster.Job {
+		return cluster.Job{Index: index, Threads: threads, Abreast: abreast, Share: share, Turns: turns}
 	}
 	for _, c := range []struct {
 		ranks, threads int
 		want           []cluster.Job
 	}{
 		{2, 1, []cluster.Job{}},
-		{3, 4, []cluster.Job{job(0, 4, 1)}},
-		{1, 2, []cluster.Job{job(0, 1, 2), job(1, 1, 1), job(2, 1, 1)}},
-		{2, 4, []cluster.Job{job(0, 2, 1), job(1, 4, 1), job(2, 2, 1)}},
-		{2, 1, []cluster.Job{job(0, 1, 3), job(1, 1, 2), job(2, 1, 2), job(3, 1, 1), job(4, 1, 1)}},
+		{3, 4, []cluster.Job{job(0, 4, 1, 1, 1)}},
+		{1, 2, []cluster.Job{job(0, 1, 2, 3, 2), job(1, 1, 2, 3, 1), job(2, 1, 2, 3, 1)}},
+		{2, 4, []cluster.Job{job(0, 2, 2, 2, 1), job(1, 4, 1, 1, 1), job(2, 2, 2, 2, 1)}},
+		{2, 1, []cluster.Job{job(0, 1, 1, 3, 3), job(1, 1, 1, 2, 2), job(2, 1, 1, 3, 2), job(3, 1, 1, 2, 1), job(4, 1, 1, 3, 1)}},
 	} {
 		clustertest.Run(c.ranks, func(ranks cluster.Cluster) {
 			got, err := cluster.Deal(t.Context(), ranks, len(c.want), c.threads, func(_ context.Context, job cluster.Job) (cluster.Job, error) {
