@@ -72,7 +72,7 @@ func build(platform string) (name string, archive []byte, err error) {
 		command.Env, command.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+arch), os.Stderr
 		return command.Output()
 	}
-	if _, err := goCommand("build", "-trimpath", "-ldflags=-s -w", "-o", dir+string(filepath.Separator)); err != nil {
+	if _, err := goCommand("build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-o", dir+string(filepath.Separator)); err != nil {
 		return "", nil, err
 	}
 	modules, err := goCommand("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{else}}go {{.Root}}{{end}}")
