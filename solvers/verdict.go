@@ -128,6 +128,12 @@ func (n *finding) warning(f *fit) string {
 	if n.source.rows.len() < fewestForPattern {
 		unexplained = 0.6
 	}
+	spread := n.spread // of the quantity in any set, since one set may lie where it hardly varies
+	for _, r := range f.relations {
+		if r.kind == Data && r.text == n.text {
+			spread = max(spread, r.spread)
+		}
+	}
 	switch {
 	case n.fresh > gross/3 && n.fresh > overfitted*n.trained && n.source.rows == nil && n.source.freedom() > 0:
 		return fmt.Sprintf("the points are overfitted: %s is %.0f times further off between its training points than on them; try more --time, or more train.points", label, n.fresh/n.trained)
@@ -135,9 +141,9 @@ func (n *finding) warning(f *fit) string {
 		return fmt.Sprintf("the data are overfitted: %s is %.0f times further off on the rows held out than on the others", label, n.fresh/n.trained)
 	case n.kind == Data && n.sigma > 0 && size > 2*n.sigma:
 		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, which is %.1f times its sigma, and most at %s", label, size, size/n.sigma, n.worst)
-	case n.kind == Data && n.pattern > systematic && size > gross*n.spread && n.fresh > closeMiss:
+	case n.kind == Data && n.pattern > systematic && size > gross*spread && n.fresh > closeMiss:
 		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, in a pattern that noise would not make, and most at %s", label, size, n.worst)
-	case n.kind == Data && n.spread > 0 && size > unexplained*n.spread && n.sigma == 0:
+	case n.kind == Data && spread > 0 && size > unexplained*spread && n.sigma == 0:
 		return fmt.Sprintf("the data and the equations disagree: %s is missed by %.3g, which is nearly as much as its values vary, and most at %s", label, size, n.worst)
 	case n.kind != Data && n.fresh > gross:
 		return fmt.Sprintf("%s is not met: it is off by %.2g %% of its size, and most at %s; %s", label, 100*min(n.fresh, 1e100), n.worst, advice)

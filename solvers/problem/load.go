@@ -41,15 +41,7 @@ func readAtMost(files fs.FS, name string, limit int64) (data []byte, err error) 
 // Parse reads the text of a problem file, with overrides as for [Load]. Errors cite it by name.
 // Its data files are looked up from the root of files or, if that is nil, on disk beside name.
 func Parse(name string, text []byte, files fs.FS, overrides ...string) (*Problem, error) {
-	start := position{file: name, line: 1}
-	if len(text) > maxFileSize {
-		return nil, start.errorf("a problem file may have at most %d MB", maxFileSize>>20)
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
-	if err != nil {
-		return nil, start.errorf("%v", err)
-	}
-	root, err := readMended(text, start)
+	root, _, err := readDocument(name, text)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +56,24 @@ func Parse(name string, text []byte, files fs.FS, overrides ...string) (*Problem
 	}
 	root.record("", p.source.positions)
 	return p, nil
+}
+
+// Mend returns a TOML file as Parse would read it: in UTF-8, and without the marks of a word processor.
+// With an error, it returns the text as far as it was mended.
+func Mend(name string, text []byte) ([]byte, error) {
+	_, mended, err := readDocument(name, text)
+	return mended, err
+}
+
+func readDocument(name string, text []byte) (root *node, mended []byte, err error) {
+	start := position{file: name, line: 1}
+	if len(text) > maxFileSize {
+		return nil, nil, start.errorf("a problem file may have at most %d MB", maxFileSize>>20)
+	}
+	if text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text); err != nil {
+		return nil, nil, start.errorf("%v", err)
+	}
+	return readMended(text, start)
 }
 
 // override applies one KEY=VALUE.

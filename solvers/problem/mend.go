@@ -10,18 +10,18 @@ import (
 
 // readMended is readTree for a file that may have been through a word processor. Only a line
 // that TOML refuses is mended, so a valid file is read exactly as it stands.
-func readMended(text []byte, start position) (*node, error) {
+func readMended(text []byte, start position) (*node, []byte, error) {
 	for budget := maxFileSize; ; { // each try reads the whole text
 		root, err := readTree(text, start)
 		mistake, failed := errors.AsType[*Error](err)
 		if budget -= len(text); !failed || budget < len(text) {
-			return root, err
+			return root, text, err
 		}
 		lines := bytes.Split(text, []byte("\n"))
 		line := &lines[min(mistake.Line, len(lines))-1]
 		mended := mend(string(*line))
 		if mended == string(*line) {
-			return nil, err
+			return nil, text, err
 		}
 		*line = []byte(mended)
 		text = bytes.Join(lines, []byte("\n"))

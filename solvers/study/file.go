@@ -42,20 +42,24 @@ type fileFactor struct {
 	Levels []Level  `toml:"levels"`
 }
 
-var byteOrderMark = []byte("\ufeff")
-
 // IsFile reports whether the text is that of a study file, which names a problem, and not that of a problem file.
 func IsFile(text []byte) bool {
 	var top struct{ Problem, Vary, Arms any }
-	_ = toml.Unmarshal(bytes.TrimPrefix(text, byteOrderMark), &top) // The keys before a mistake are read, and parsing reports it.
+	// The keys before a mistake are read, and parsing reports it.
+	text, _ = problem.Mend("", text)
+	_ = toml.Unmarshal(text, &top)
 	return top.Problem != nil || top.Vary != nil || top.Arms != nil
 }
 
 // Parse reads the text of a study file at one of its sizes, or at its default size if that is empty.
 // A mistake is a *problem.Error that cites the file by name.
 func Parse(name string, text []byte, size string) (*Study, error) {
+	text, err := problem.Mend(name, text)
+	if err != nil {
+		return nil, err
+	}
 	var f file
-	if err := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, byteOrderMark))).DisallowUnknownFields().Decode(&f); err != nil {
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
 		return nil, explain(name, err)
 	}
 	s, err := f.study(cmp.Or(size, f.Size))
