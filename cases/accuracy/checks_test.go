@@ -22,7 +22,7 @@ var (
 	sparse = []string{"data.0.sample=91"}
 	noisy  = []string{"data.0.sample=5824", "data.0.noise=1"}
 
-	smallEnsemble = []string{"train.ensemble=5", "train.effort=3", "network.hidden=[24, 24, 24]"}
+	smallEnsemble = []string{"train.ensemble=5", "train.effort=12", "network.hidden=[32, 32, 32, 32]"}
 )
 
 var checks = []check{
