@@ -17,7 +17,7 @@ func WriteCSV(w io.Writer, names []string, columns [][]float64) error {
 	}
 	header, rows := make([]string, len(names)), 0
 	for j, name := range names {
-		header[j], rows = TextCell(name), len(columns[j])
+		header[j], rows = guarded(name, missingCell), len(columns[j])
 		if rows != len(columns[0]) {
 			panic("table: the columns differ in length")
 		}
@@ -45,10 +45,13 @@ func AppendRow(text []byte, columns [][]float64, row int) []byte {
 	return text
 }
 
-// TextCell returns a text as [WriteCSV] writes a name, so that no spreadsheet takes it for a formula.
-func TextCell(name string) string {
+// TextCell returns a text as a cell that no spreadsheet takes for a formula or a number. A word such as none stays as it is.
+func TextCell(text string) string { return guarded(text, numberCell) }
+
+// guarded quotes a text, and gives it an apostrophe if it looks like a formula, a number or a cell of that other kind.
+func guarded(name string, other cellKind) string {
 	name = strings.TrimSpace(name)
-	if _, kind := parseCell([]byte(name)); name != "" && (kind != textCell || strings.ContainsAny(name[:1], "=+-@'")) {
+	if _, kind := parseCell([]byte(name)); name != "" && (kind == numberCell || kind == other || strings.ContainsAny(name[:1], "=+-@'")) {
 		name = "'" + name
 	}
 	if strings.ContainsAny(name, delimiters+"\"\r\n#%") {

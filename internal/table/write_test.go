@@ -19,6 +19,9 @@ func TestWriteCSV(t *testing.T) {
 }
 
 func TestWrittenFilesReadBack(t *testing.T) {
+	if got := TextCell("none") + TextCell("-") + TextCell("1e3"); got != "none'-'1e3" {
+		t.Errorf("text cells are written as %s", got)
+	}
 	pool := []string{"x", "u_x", "=1+1", "-lap(u)", "+a", "@b", "#n", "%d", "1", "1e3", "NA", "inf", "'q'", "x = 0, y < 1", `say "a"`, "a;b", "a\nb", "θ", "a|b"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
