@@ -91,7 +91,7 @@ func StudyWarnings(r *study.Results) (lines []string) {
 		}
 	}
 	if untold > 0 {
-		lines = append(lines, fmt.Sprintf("%d more are in study.json", untold))
+		lines = append(lines, fmt.Sprintf("study.json has %d more", untold))
 	}
 	return lines
 }
